@@ -9,6 +9,8 @@ export {
   Injectable,
   Module,
   Optional,
+  UseInterceptors,
+  type InjectionDecorator,
 } from './app/decorators.js';
 export type {
   DynamicModule,
@@ -19,16 +21,21 @@ export type {
   ProviderScope,
   Token,
   TypedToken,
+  WatchedResource,
 } from './app/module.js';
 export { OperatorFactory, type Operator } from './app/operator.js';
-export type { OperatorOptions } from './app/options.js';
-export { KUBE_CONFIG, LOGGER, METRICS } from './app/tokens.js';
-export { Informers, type ResourceEvent } from './cache/informers.js';
-export { isAvailable } from './dependents/availability.js';
-export { ownerOf } from './dependents/marks.js';
+export type { OperatorOptions } from './app/options/options.js';
+export { CLOCK, KUBE_CONFIG, LOGGER, METRICS, UNFENCED_CLIENT } from './app/tokens.js';
+export { CachedReader } from './api/cached-reader.js';
+export { Informers, type ResourceEvent } from './api/informers.js';
+export { hold, type Hold } from './api/hold.js';
+export { isAvailable } from './controller/dependents/health/availability.js';
+export { healthOf } from './controller/dependents/health/health-of.js';
+export { ownerOf } from './controller/dependents/ownership/marks.js';
+export { ownerReferenceTo } from './base/owner-reference.js';
 export { match } from './match/index.js';
-export type { AdmissionHandler, AdmissionRequest, Incoming } from './model/admission.js';
-export type { Context, Trigger } from './model/context.js';
+export type { AdmissionHandler, AdmissionRequest, Incoming } from './api/admission.js';
+export type { Context, DependentOutcome, Trigger } from './api/context.js';
 export type {
   CleanupResult,
   ControllerOptions,
@@ -38,20 +45,36 @@ export type {
   Reconciler,
   RetryOptions,
   Scope,
-} from './model/controller.js';
-export type { Converted, Converter } from './model/conversion.js';
+} from './api/controller.js';
+export type { ClusterRef } from './api/cluster-ref.js';
+export type { Converted, Converter } from './api/conversion.js';
 export type {
+  AnyKindDependent,
+  AnyKindDependentOptions,
   DependentOptions,
   DependentResource,
   ExternalDependent,
   ExternalDependentOptions,
+  Manifest,
   MatchOptions,
   MatchResult,
-} from './model/dependent.js';
-export type { Duration } from './model/duration.js';
-export { ApiError, TerminalError } from './model/errors.js';
-export { KubeClient, type DeepPartial, type JsonPatch, type MergePatch } from './model/kube-client.js';
-export type { Condition, Desired, Frozen, KubeObject, ObjectRef, Wire } from './model/object.js';
+  ObjectHealth,
+} from './api/dependent.js';
+export type { Duration } from './api/duration.js';
+export { ApiError, TerminalError } from './api/errors.js';
+export type { CallHandler, InterceptedCall, Interceptor } from './api/interceptor.js';
+export { KubeClient, type DeepPartial, type JsonPatch, type MergePatch, type WriteOptions } from './api/kube-client.js';
+export type { LabelSelectorLike } from './api/label-selector.js';
+export type { Condition, Desired, Frozen, KubeObject, ObjectRef, OwnerReference, Wire } from './api/object.js';
+export {
+  Pods,
+  type EvictOptions,
+  type ExecOptions,
+  type ExecResult,
+  type LogOptions,
+  type PodOptions,
+} from './api/pods.js';
+export { defineIndex, type Index } from './api/resource-index.js';
 export {
   resourceType,
   type CustomResource,
@@ -60,5 +83,8 @@ export {
   type ResourceType,
   type Setting,
   type WriteOf,
-} from './model/resource.js';
+} from './api/resource.js';
+export type { StatusOf } from './api/status.js';
+export type { CrdMetadata } from './schema/crd-options.js';
 export { defineResource } from './schema/define-resource.js';
+export { logTo, type LoggedLine } from './telemetry/log-to.js';

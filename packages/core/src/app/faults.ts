@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { closest, distance } from 'fastest-levenshtein';
-import { messageOf, SetupError } from '../model/errors.js';
+import { messageOf, SetupError } from '../base/errors.js';
 
 export const CIRCULAR_IMPORT =
   'This usually means that two files import each other: move what they share into a third file.';
@@ -32,7 +32,7 @@ export class Faults {
   }
 }
 
-/** The nearest of `known`, or all of them when none is near. */
+/** Suggests the known word that is nearest to `word`, or lists all known words when none is near. */
 export function suggestion(word: string, known: readonly string[]): string {
   if (known.length === 0) return 'Remove it.';
   const nearest = closest(word, known);
@@ -41,7 +41,7 @@ export function suggestion(word: string, known: readonly string[]): string {
   return meant ? `Did you mean \`${meant}\`?` : `Use one of: ${known.join(', ')}.`;
 }
 
-/** Objects are not spelt out, since an option may hold credentials. */
+/** Describes a value for a message. An object's content is left out, since an option may hold credentials. */
 export function shown(value: unknown): string {
   if (Array.isArray(value)) return value.length === 0 ? 'an empty list' : 'a list';
   if (value instanceof Promise) return 'a promise';

@@ -1,15 +1,15 @@
 import { describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
+import type { Class } from '../api/class.js';
+import type { ControllerOptions } from '../api/controller.js';
+import { resourceType } from '../api/resource.js';
+import type { AppDescription, ControllerDescription } from '../description/description.js';
+import { createTypeResolver } from '../description/type-resolver.js';
 import { ConfigMap, Secret } from '../kinds/index.js';
-import type { Class } from '../model/class.js';
-import type { ControllerOptions } from '../model/controller.js';
-import type { AppDescription, ControllerDescription } from '../model/description.js';
-import { resourceType } from '../model/resource.js';
-import { createTypeResolver } from '../model/type-resolver.js';
 import { defineResource } from '../schema/define-resource.js';
 import { ControllerConfiguration, Dependent, Finalizer } from './decorators.js';
 import type { ModuleMetadata } from './module.js';
-import type { OperatorOptions } from './options.js';
+import type { OperatorOptions } from './options/options.js';
 import { planApp } from './plan.js';
 
 const spec = z.object({ size: z.int() });
@@ -54,11 +54,13 @@ describe('the description', () => {
         {
           name: 'widget',
           identity: 'widget',
+          cache: 'objects',
           target,
           type: Widget,
           names: { group: 'example.com', version: 'v1', kind: 'Widget', plural: 'widgets', scope: 'Namespaced' },
           finalizerName: 'kubewright.io/widget',
           formerFinalizerNames: [],
+          formerFieldManagers: [],
           fieldManager: 'widget',
           hasCleanup: false,
           hasTriggers: false,
@@ -146,11 +148,20 @@ describe('the description', () => {
     const [described] = describeApp({ controllers: [Db] }).controllers;
     expect(described?.hasCleanup).toBe(true);
     expect(described?.dependents).toStrictEqual([
-      { name: 'role', target: Role, external: true, pollEvery: 60_000, dependsOn: [], hasShouldRetain: true },
+      {
+        name: 'role',
+        target: Role,
+        external: true,
+        pollEvery: 60_000,
+        dependsOn: [],
+        hasShouldRetain: true,
+        continueOnError: false,
+      },
       {
         name: 'login',
         target: Login,
         external: false,
+        anyKind: false,
         type: Secret,
         names: { group: '', version: 'v1', kind: 'Secret', plural: 'secrets', scope: 'Namespaced' },
         dependsOn: ['role'],
@@ -161,6 +172,8 @@ describe('the description', () => {
         adopt: false,
         onImmutableChange: 'fail',
         optional: false,
+        continueOnError: false,
+        runOnce: false,
       },
     ]);
   });

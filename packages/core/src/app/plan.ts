@@ -1,27 +1,34 @@
-import type { Class } from '../model/class.js';
-import type { AppDescription } from '../model/description.js';
-import type { Env } from '../model/resource.js';
-import { type Binding, planBindings, type Wiring } from './bindings.js';
-import { declareControllers } from './declare-controllers.js';
-import { describeAdmissions } from './describe-admissions.js';
-import { describeController } from './describe-controller.js';
-import { checkHandlersUseHubs, describeConversions } from './describe-conversions.js';
-import { describeFinalizer } from './describe-finalizer.js';
+import type { KubeConfig } from '@kubernetes/client-node';
+import type { Class } from '../api/class.js';
+import { Informers } from '../api/informers.js';
+import { Pods } from '../api/pods.js';
+import type { Env } from '../api/resource.js';
+import type { AppDescription, HandlerDescription } from '../description/description.js';
+import { declareControllers } from './describe/declare-controllers.js';
+import { describeAdmissions } from './describe/describe-admissions.js';
+import { describeController } from './describe/describe-controller.js';
+import { checkHandlersUseHubs, describeConversions } from './describe/describe-conversions.js';
+import { describeFinalizer } from './describe/describe-finalizer.js';
+import { AppInterceptors } from './describe/describe-interceptors.js';
+import { describeWatches } from './describe/describe-watches.js';
+import { checkKindConflicts } from './describe/kind-conflicts.js';
+import { KindUses } from './describe/kind-uses.js';
+import { planBindings, type Binding, type Wiring } from './di/bindings.js';
+import { scanModules } from './di/module-scan.js';
 import { Faults } from './faults.js';
-import { checkKindConflicts } from './kind-conflicts.js';
-import { KindUses } from './kind-uses.js';
-import { type DecoratorName, decoratorsOf } from './metadata.js';
-import { scanModules } from './module-scan.js';
-import type { DynamicModule } from './module.js';
-import { type OperatorOptions, resolveOptions } from './options.js';
+import { decoratorsOf, type DecoratorName } from './metadata.js';
+import type { DynamicModule, Token } from './module.js';
+import { resolveOptions, type OperatorOptions } from './options/options.js';
 
 export type { Wiring };
 
 /** An app that is known to be wired correctly. Any number of containers can be built from it. */
 export interface AppPlan {
   readonly description: AppDescription;
-  /** A copy, taken at bootstrap. */
+  /** A copy of the environment, taken when the app was planned. */
   readonly env: Readonly<Env>;
+  /** `OperatorOptions.clusters`. */
+  readonly clusters?: Readonly<Record<string, KubeConfig>>;
   /** Dependencies first. */
   readonly bindings: readonly Binding[];
 }
@@ -30,7 +37,7 @@ export interface AppPlan {
 export function planApp(root: Class | DynamicModule, options: OperatorOptions, wiring: Wiring = {}): AppPlan {
   const faults = new Faults();
   const install = resolveOptions(options, faults);
-  const modules = scanModules(root, faults);
+  const modules = scanModules(root, faults, wiring.moduleOverrides);
   const controllerClasses = [...new Set(modules.flatMap((module) => module.controllers))];
   const finalizerClasses = [...new Set(modules.flatMap((module) => module.finalizers))];
   const webhookClasses = [...new Set(modules.flatMap((module) => module.webhooks))];
@@ -55,20 +62,36 @@ export function planApp(root: Class | DynamicModule, options: OperatorOptions, w
   checkHandlersUseHubs([...controllers, ...finalizers], conversions, faults);
   const admissions = describeAdmissions(webhooksWith('Admission'), conversions, kinds, faults);
   const webhooks = webhookClasses.length > 0 ? { admissions, conversions, server: install.webhookServer } : undefined;
+  const watches = describeWatches(modules, install, kinds, faults);
 
   const dependents = new Map(declared.map((controller) => [controller.target, controller.dependents]));
-  const bindings = planBindings(modules, (controller) => dependents.get(controller) ?? [], wiring, faults);
+  const interceptors = new AppInterceptors(modules, faults);
+  const namedBy = (handler: Class): Class[] => [...(dependents.get(handler) ?? []), ...interceptors.namedBy(handler)];
+  const bindings = planBindings(modules, namedBy, wiring, faults);
+  interceptors.checkOtherClasses(bindings);
   faults.throwIfAny();
-  const description = frozenCopy({ ...install.settings, controllers, finalizers, webhooks });
-  return { description, env: install.env, bindings };
+  const injects = (wanted: Token): true | undefined =>
+    bindings.some(({ injections }) => injections.some(({ token }) => token === wanted)) || undefined;
+  const intercepted = <T extends HandlerDescription>(handlers: T[]): T[] =>
+    handlers.map((handler) => ({ ...handler, interceptors: interceptors.describe(handler.target) }));
+  const description = frozenCopy({
+    ...install.settings,
+    controllers: intercepted(controllers),
+    finalizers: intercepted(finalizers),
+    webhooks,
+    watches,
+    injectsPods: injects(Pods),
+    injectsInformers: injects(Informers),
+  });
+  return { description, env: install.env, clusters: install.clusters, bindings };
 }
 
-/** Drops what is undefined. Classes and resource types are the user's, so they are neither copied nor frozen. */
+/** Copies and freezes a value, without its undefined fields. The user's classes, types and indexes are left as they are. */
 function frozenCopy<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return Object.freeze(value.map(frozenCopy)) as T;
   const entries = Object.entries(value)
     .filter(([, child]) => child !== undefined)
-    .map(([key, child]) => [key, key === 'type' ? child : frozenCopy(child)]);
+    .map(([key, child]) => [key, key === 'type' || key === 'index' ? child : frozenCopy(child)]);
   return Object.freeze(Object.fromEntries(entries)) as T;
 }

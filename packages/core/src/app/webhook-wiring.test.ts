@@ -5,9 +5,9 @@ import { ConfigMap, Namespace } from 'kubewright/kinds';
 import { controller, finalizer, moduleOf } from '../../../../test/support/declare.js';
 import { admission } from '../../../../test/support/webhooks.js';
 import { Widget } from '../../../../test/support/widgets.js';
-import type { Class } from '../model/class.js';
-import type { AppDescription } from '../model/description.js';
-import { messageOf } from '../model/errors.js';
+import type { Class } from '../api/class.js';
+import { messageOf } from '../base/errors.js';
+import type { AppDescription } from '../description/description.js';
 import { admissionConfigurations, configurationName } from '../webhooks/configurations.js';
 import { requirementsOf } from '../webhooks/label-selector.js';
 import { planApp } from './plan.js';
@@ -87,6 +87,7 @@ describe('the description of webhooks', () => {
       { certDir: '/own', port: 0 },
       { port: 0, certDir: '/own' },
     ],
+    [{ selfManaged: { secret: 'a', service: 'b' } }, { port: 9443, selfManaged: { secret: 'a', service: 'b' } }],
     [{ url: 'https://127.0.0.1:8443/' }, { port: 8443, host: '127.0.0.1', url: 'https://127.0.0.1:8443' }],
     [{ url: 'https://[::1]:8443' }, { port: 8443, host: '::1', url: 'https://[::1]:8443' }],
     [{ url: 'https://dev.example.com/a' }, { port: 443, url: 'https://dev.example.com/a' }],
@@ -133,6 +134,23 @@ describe('a wiring fault of a webhook', () => {
     ['Only the hub may have controllers', { controllers: [controller({ resource: Alpha })], ...hooks(converter()) }],
     ['which is not served', hooks(converter({ served: false }), validator({ resource: Alpha }))],
     ['both `url` and `certDir`', {}, { webhooks: { url: 'https://127.0.0.1', certDir: '/a' } }],
+    [
+      'both `selfManaged` and `certDir`',
+      {},
+      { webhooks: { selfManaged: { secret: 'a', service: 'b' }, certDir: '/a' } },
+    ],
+    ["Use the Service's name alone", {}, { webhooks: { selfManaged: { secret: 'a', service: 'b.ops.svc' } } }],
+    ['KUBEWRIGHT_WEBHOOK_SERVICE is', {}, { env: { KUBEWRIGHT_WEBHOOK_SECRET: 'ops/a' } }],
+    [
+      'KUBEWRIGHT_WEBHOOK_SECRET is',
+      {},
+      { env: { KUBEWRIGHT_WEBHOOK_SECRET: 'a/b/c', KUBEWRIGHT_WEBHOOK_SERVICE: 'b' } },
+    ],
+    [
+      'KUBEWRIGHT_CERT_DIR is set beside',
+      {},
+      { env: { KUBEWRIGHT_WEBHOOK_SECRET: 'a', KUBEWRIGHT_WEBHOOK_SERVICE: 'b', KUBEWRIGHT_CERT_DIR: '/a' } },
+    ],
     ['Use https', {}, { webhooks: { url: 'http://127.0.0.1' } }],
     ['Use https', {}, { webhooks: { url: 'https://me:word@127.0.0.1' } }],
     ['`webhooks.port` is 70000', {}, { webhooks: { port: 70_000 } }],

@@ -1,5 +1,5 @@
-import type { KubeObject } from '../model/object.js';
-import { resourceType, type ResourceType } from '../model/resource.js';
+import type { KubeObject } from '../api/object.js';
+import { resourceType, type ResourceType } from '../api/resource.js';
 
 type DeclareKind = <T extends KubeObject>(kind: string, plural: string) => ResourceType<T>;
 

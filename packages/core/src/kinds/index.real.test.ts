@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { sharedCluster } from '../../../../test/support/cluster.js';
-import { apiVersionOf, type ServedKind } from '../model/resource.js';
+import { apiVersionOf, type ServedKind } from '../base/kinds.js';
 import * as kinds from './index.js';
 
 interface Groups {
@@ -15,6 +15,8 @@ it('exports exactly the stable kinds that the server serves, with their plurals 
   const { groups } = (await request<Groups>('GET', '/apis')).body;
   const stable = groups
     .flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion))
+    // Another test installs a CRD under k8s.io. No built-in group has a hyphen.
+    .filter((apiVersion) => !apiVersion.includes('-'))
     .filter((apiVersion) => /^([^.]+|.+\.k8s\.io)\/v\d+$/.test(apiVersion));
   const served = await Promise.all(
     ['v1', ...stable].map(async (apiVersion) => {

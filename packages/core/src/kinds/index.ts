@@ -1,8 +1,9 @@
 import type * as k8s from '@kubernetes/client-node';
-import type { KubeObject, Wire } from '../model/object.js';
-import type { ResourceType } from '../model/resource.js';
+import type { KubeObject, Wire } from '../api/object.js';
+import type { ResourceType } from '../api/resource.js';
 import { groupVersion } from './group-version.js';
 
+/** An object of a built-in kind, as the server sends it. */
 type BuiltIn<Model> = Omit<Wire<Model>, keyof KubeObject> & KubeObject;
 
 const core = groupVersion('', 'v1');

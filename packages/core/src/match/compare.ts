@@ -1,5 +1,5 @@
-import type { MatchResult } from '../model/dependent.js';
-import { field, toPointer, type JsonObject } from '../model/json.js';
+import type { MatchResult } from '../api/dependent.js';
+import { field, toPointer, type JsonObject } from '../base/json.js';
 import { factsOfField, isServerDefault, isZero, type FieldFacts } from '../schema/field-facts.js';
 import { holdsIgnored, ignoredBelow, isIgnored, type Ignored } from './ignore-paths.js';
 import { pairItems, withLeftoversPaired } from './list-items.js';

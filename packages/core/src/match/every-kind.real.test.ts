@@ -3,7 +3,7 @@ import * as kinds from 'kubewright/kinds';
 import { startControlPlane, type ControlPlane } from 'kubewright/testing';
 import { clusterOf, type Cluster } from '../../../../test/support/cluster.js';
 import { LEFT_OUT, realisticObjects } from '../../../../test/support/realistic-objects.js';
-import { deepFreeze } from '../model/json.js';
+import { deepFreeze } from '../base/json.js';
 import { builtInFacts } from '../schema/field-facts.js';
 import { matchWith, removableExtras, uncoveredPaths, withSecretData } from './index.js';
 

@@ -1,5 +1,5 @@
-import type { MatchOptions } from '../model/dependent.js';
-import { field, isJsonObject, type JsonObject } from '../model/json.js';
+import type { MatchOptions } from '../api/dependent.js';
+import { field, isJsonObject, type JsonObject } from '../base/json.js';
 import { isAtomic, isServerDefault, isZero } from '../schema/field-facts.js';
 import { enter, pointerTo, type Place } from './compare.js';
 import { fieldsOfAll, itemMembers, managedEntries, type FieldSet, type ManagedEntry } from './field-set.js';

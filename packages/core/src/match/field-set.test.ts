@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { deepFreeze } from '../model/json.js';
+import { deepFreeze } from '../base/json.js';
 import { appliedFields, mergeFieldSets, ownedPart, type FieldSet } from './index.js';
 
 const ours: FieldSet = {

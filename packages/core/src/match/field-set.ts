@@ -1,4 +1,4 @@
-import { extended, field, isJsonObject, sameJson } from '../model/json.js';
+import { extended, field, isJsonObject } from '../base/json.js';
 import type { FieldFacts } from '../schema/field-facts.js';
 import { identityOf } from './list-items.js';
 
@@ -85,19 +85,38 @@ export function project(value: unknown, set: FieldSet, all: FieldSet | undefined
 }
 
 function projectItems(items: unknown[], set: FieldSet, all: FieldSet | undefined): unknown[] {
-  const members = Object.keys(set)
-    .filter((member) => /^[kv]:/.test(member))
-    .map((member) => ({ member, identity: JSON.parse(member.slice(2)) as object }));
+  const memberOf = memberFinder(set);
   return items.flatMap((item) => {
-    const found = members.find(({ member, identity }) =>
-      member.startsWith('v:')
-        ? sameJson(identity, item)
-        : Object.entries(identity).every(([key, value]) => field(item, key) === value),
-    );
+    const found = memberOf(item);
     if (!found) return [];
     const { member, identity } = found;
     if (member.startsWith('v:')) return [item];
     // An item means nothing without its keys, whoever owns them.
     return [extended(identity, project(item, { '.': {}, ...set[member] }, all?.[member]) as object)];
   });
+}
+
+/** Finds the member of a list's set that names an item, in constant time. */
+function memberFinder(set: FieldSet): (item: unknown) => { member: string; identity: object } | undefined {
+  const members = new Map<string, { member: string; identity: object }>();
+  const keyLists = new Map<string, string[]>();
+  const byKeys = (item: unknown, keys: string[]): string =>
+    `k:${JSON.stringify(keys.map((key) => [key, field(item, key)]))}`;
+  const byValue = (item: unknown): string =>
+    isJsonObject(item) ? `v:${byKeys(item, Object.keys(item).sort())}` : `v:${JSON.stringify(item)}`;
+  let hasValues = false;
+  for (const member of Object.keys(set).filter((one) => /^[kv]:/.test(one))) {
+    const identity = JSON.parse(member.slice(2)) as object;
+    const keys = member.startsWith('k:') && Object.keys(identity);
+    if (keys) keyLists.set(keys.join(), keys);
+    else hasValues = true;
+    members.set(keys ? byKeys(identity, keys) : byValue(identity), { member, identity });
+  }
+  return (item) => {
+    for (const keys of keyLists.values()) {
+      const found = members.get(byKeys(item, keys));
+      if (found) return found;
+    }
+    return hasValues ? members.get(byValue(item)) : undefined;
+  };
 }

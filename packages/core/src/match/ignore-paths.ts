@@ -1,4 +1,4 @@
-import { field, fromPointer, isJsonObject } from '../model/json.js';
+import { field, fromPointer, isJsonObject } from '../base/json.js';
 import { isSecret } from './secret.js';
 
 /** What is left of each ignored path at some depth of a walk. An empty one means that this place is ignored. */

@@ -1,12 +1,15 @@
+export { asAdmitted } from './admitted.js';
+export { isPlainlyConverged } from './converged.js';
 export { removableExtras } from './extras.js';
 export { appliedFields, mergeFieldSets, ownedPart, type FieldSet } from './field-set.js';
 export { ignorePathProblem, withoutIgnored } from './ignore-paths.js';
+export { keptFields } from './kept-fields.js';
 export { withLiveIgnored } from './live-ignored.js';
-export { match, matchLabelsAndAnnotations, matchValues, matchWith } from './match.js';
+export { extraPaths, match, matchLabelsAndAnnotations, matchValues, matchWith } from './match.js';
 export { withoutNulls } from './nulls.js';
 export { clearObstructions } from './obstructions.js';
 export { valuesOf } from './object-parts.js';
 export type { OwnershipOptions } from './ownership-options.js';
-export { canonicalQuantity, sameQuantity } from './quantity.js';
+export { amountOf, canonicalQuantity, sameQuantity } from './quantity.js';
 export { isSecret, withSecretData } from './secret.js';
 export { uncoveredPaths } from './uncovered.js';

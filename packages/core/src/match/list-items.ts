@@ -1,4 +1,4 @@
-import { field, isJsonObject } from '../model/json.js';
+import { field, isJsonObject } from '../base/json.js';
 import { factsOfField, isZero, type FieldFacts } from '../schema/field-facts.js';
 import { ignoredBelow, isIgnored, type Ignored } from './ignore-paths.js';
 
@@ -13,7 +13,8 @@ export function identityOf(item: unknown, list: FieldFacts): string {
   );
 }
 
-function keyValue(item: unknown, key: string, list: FieldFacts): unknown {
+/** One key of an item, or its default. */
+export function keyValue(item: unknown, key: string, list: FieldFacts): unknown {
   const facts = factsOfField(list.items, key);
   const value = field(item, key);
   return value == null || (facts?.zeroIsUnset && isZero(value)) ? facts?.default : value;

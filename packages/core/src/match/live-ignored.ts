@@ -1,4 +1,4 @@
-import { field, isJsonObject, type JsonObject } from '../model/json.js';
+import { field, isJsonObject, type JsonObject } from '../base/json.js';
 import { isAtomic, isZero, type FieldFacts } from '../schema/field-facts.js';
 import { enter, type Place } from './compare.js';
 import { appliedFields, fieldsOfAll, itemMembers, managedEntries, project, type FieldSet } from './field-set.js';

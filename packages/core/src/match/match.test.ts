@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import type { MatchOptions } from '../model/dependent.js';
-import { changedPaths, copyJson, deepFreeze, isJsonObject, toPointer, type JsonObject } from '../model/json.js';
+import type { MatchOptions } from '../api/dependent.js';
+import { changedPaths, copyJson, deepFreeze, isJsonObject, toPointer, type JsonObject } from '../base/json.js';
 import { schemaFacts } from '../schema/field-facts.js';
 import { match, matchLabelsAndAnnotations, matchValues, matchWith, withSecretData } from './index.js';
 

@@ -1,5 +1,5 @@
-import type { MatchOptions, MatchResult } from '../model/dependent.js';
-import { extended, field } from '../model/json.js';
+import type { MatchOptions, MatchResult } from '../api/dependent.js';
+import { extended, field } from '../base/json.js';
 import { builtInFacts, schemaFacts, type FieldFacts } from '../schema/field-facts.js';
 import { compare, type Difference } from './compare.js';
 import { ignoredIn, NOTHING_IGNORED, parseIgnored, type Ignored } from './ignore-paths.js';
@@ -58,6 +58,13 @@ export function matchLabelsAndAnnotations(desired: object, actual: object, optio
 /** Whether every desired value is in `actual`. No key is special, and nothing is taken to be rewritten. */
 export function matchValues(desired: unknown, actual: unknown): MatchResult {
   return resultOf(compare(desired, actual, { facts: undefined, ignored: NOTHING_IGNORED }, 'allow'));
+}
+
+/** Pointers to the keys and the appended items that only `actual` has. A null counts as no value. */
+export function extraPaths(desired: unknown, actual: unknown): string[] {
+  return compare(desired, actual, { facts: undefined, ignored: NOTHING_IGNORED }, 'report')
+    .filter((difference) => difference.desired === undefined && difference.actual != null)
+    .map(({ path }) => path);
 }
 
 function compareLabelsAndAnnotations(

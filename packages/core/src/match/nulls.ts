@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../model/json.js';
+import { isJsonObject, type JsonObject } from '../base/json.js';
 import { factsOfField, type FieldFacts } from '../schema/field-facts.js';
 import { isStated } from './compare.js';
 

@@ -1,4 +1,4 @@
-import { field, type JsonObject } from '../model/json.js';
+import { field, type JsonObject } from '../base/json.js';
 
 const NOT_VALUES = ['apiVersion', 'kind', 'metadata', 'status'];
 

@@ -1,4 +1,4 @@
-import { field } from '../model/json.js';
+import { field } from '../base/json.js';
 import { builtInFacts, schemaFacts, type FieldFacts } from '../schema/field-facts.js';
 import { fieldsOfAll, isLeaf, managedEntries, mergeFieldSets, type FieldSet } from './field-set.js';
 

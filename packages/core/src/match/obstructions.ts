@@ -1,5 +1,5 @@
-import { field, isJsonObject, sameJson, toPointer, type JsonObject } from '../model/json.js';
-import type { JsonPatch } from '../model/kube-client.js';
+import type { JsonPatch } from '../api/kube-client.js';
+import { field, isJsonObject, sameJson, toPointer, type JsonObject } from '../base/json.js';
 import { factsOfField, isAtomic, isServerDefault, isZero, type FieldFacts } from '../schema/field-facts.js';
 import { pairItems } from './list-items.js';
 import { valuesOf } from './object-parts.js';

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { sharedCluster, unique } from '../../../../test/support/cluster.js';
-import type { MatchOptions } from '../model/dependent.js';
-import { deepFreeze, type JsonObject } from '../model/json.js';
+import type { MatchOptions } from '../api/dependent.js';
+import { deepFreeze, type JsonObject } from '../base/json.js';
 import { schemaFacts, type FieldFacts } from '../schema/field-facts.js';
 import { matchWith, removableExtras, uncoveredPaths, withLiveIgnored } from './index.js';
 

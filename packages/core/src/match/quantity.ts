@@ -38,6 +38,11 @@ export function sameQuantity(a: unknown, b: unknown, options: { roundUpTo?: 'mil
   return divideAwayFromZero(first.nanos, unit) === divideAwayFromZero(second.nanos, unit);
 }
 
+/** A quantity in billionths, or undefined if the value is none. */
+export function amountOf(value: unknown): bigint | undefined {
+  return parse(value)?.nanos;
+}
+
 function parse(value: unknown): Quantity | undefined {
   if (typeof value !== 'string' && typeof value !== 'number') return undefined;
   const text = String(value).trim();

@@ -1,5 +1,5 @@
-import type { MatchResult } from '../model/dependent.js';
-import { field, isJsonObject, type JsonObject } from '../model/json.js';
+import type { MatchResult } from '../api/dependent.js';
+import { field, isJsonObject, type JsonObject } from '../base/json.js';
 
 type Differences = MatchResult['differences'];
 

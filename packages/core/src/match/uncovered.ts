@@ -1,4 +1,4 @@
-import { extended, field, isJsonObject } from '../model/json.js';
+import { extended, field, isJsonObject } from '../base/json.js';
 import { isAtomic, isZero } from '../schema/field-facts.js';
 import { compare, differenceAt, enter, type Difference, type Place } from './compare.js';
 import { appliedFields, isLeaf, itemMembers, type FieldSet } from './field-set.js';

@@ -1,6 +1,7 @@
-import { field, isJsonObject, sameJson } from '../model/json.js';
-import type { Crd, CrdConversion } from './crd.js';
-import { PRESERVE, childPath, propertyOf, type Structural } from './structural.js';
+import { childPath } from '../base/field-path.js';
+import { field, isJsonObject, sameJson } from '../base/json.js';
+import { withMetadata, type Crd, type CrdConversion } from './crd.js';
+import { PRESERVE, propertyOf, type Structural } from './structural.js';
 
 export type CrdChange =
   | { action: 'none' }
@@ -22,17 +23,23 @@ export function decideCrdChange(wanted: Crd, installed: Crd | undefined): CrdCha
   if (installed.spec.names.kind !== names.kind) {
     return { action: 'refuse', field: 'kind', installed: installed.spec.names.kind, wanted: names.kind };
   }
-  const removed = installed.spec.versions.flatMap((before) => {
+  const removed = removedParts(installed, wanted);
+  if (removed.length > 0) return { action: 'keep', removed };
+  const conversion = conversionAfter(wanted, installed);
+  const spec = { ...installed.spec, names, versions, ...(conversion && { conversion }) };
+  const body = withMetadata({ ...installed, spec }, wanted.metadata);
+  return sameJson(body, installed) ? { action: 'none' } : { action: 'update', body };
+}
+
+/** The versions and the fields that may hold data under `installed`, and that `wanted` lacks. */
+export function removedParts(installed: Crd, { spec: { versions } }: Crd): string[] {
+  return installed.spec.versions.flatMap((before) => {
     const after = versions.find(({ name }) => name === before.name);
     // A version that is still served may be a newer release's, which this one is a rollback from.
     const isRetired = !before.served && installed.status?.storedVersions?.includes(before.name) === false;
     if (!after) return isRetired ? [] : [`version ${before.name}`];
     return removedFields(before.schema?.openAPIV3Schema ?? {}, after.schema?.openAPIV3Schema ?? {}, '');
   });
-  if (removed.length > 0) return { action: 'keep', removed };
-  const conversion = conversionAfter(wanted, installed);
-  const spec = { ...installed.spec, names, versions, ...(conversion && { conversion }) };
-  return sameJson(spec, installed.spec) ? { action: 'none' } : { action: 'update', body: { ...installed, spec } };
 }
 
 /** The stanza and its CA bundle may come from the deployment, so they stay unless `wanted` says otherwise. */
@@ -74,7 +81,8 @@ function removedFields(before: Structural, after: Structural, path: string): str
   return removed;
 }
 
-function openValues(schema: Structural): Structural | undefined {
+/** The schema of the keys that an object does not name, if it keeps them. */
+export function openValues(schema: Structural): Structural | undefined {
   if (schema[PRESERVE]) return { [PRESERVE]: true };
   // A CRD from another source may say `additionalProperties: true`.
   const values: unknown = schema.additionalProperties;

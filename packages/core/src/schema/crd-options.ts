@@ -1,14 +1,16 @@
-import { isJsonObject, type JsonObject } from '../model/json.js';
-import { isDns1035Label } from '../model/naming.js';
+import { isJsonObject, type JsonObject } from '../base/json.js';
+import { isDns1035Label, isLabelValue, isQualifiedName } from '../base/naming.js';
 import { INT_OR_STRING, PRESERVE, propertyOf, type Structural } from './structural.js';
 
 /** A column of `kubectl get`. */
 export interface PrinterColumn {
+  /** The column's heading. */
   name: string;
   /** As in `.spec.replicas`. */
   jsonPath: string;
   /** 'string', 'integer', 'number', 'boolean' or 'date'. Default: that of the field. */
   type?: string;
+  /** What the column shows, for readers of the CRD. */
   description?: string;
   /** Above 0, it shows only with `-o wide`. */
   priority?: number;
@@ -16,9 +18,20 @@ export interface PrinterColumn {
 
 /** Where `kubectl scale` and autoscalers find the replicas. */
 export interface ScaleOptions {
+  /** An integer field under `.spec`, such as `.spec.replicas`. */
   specReplicasPath: string;
+  /** An integer field under `.status`, such as `.status.replicas`. */
   statusReplicasPath: string;
+  /** A string field that holds the Pods' label selector. */
   labelSelectorPath?: string;
+}
+
+/** The labels and annotations of a CRD itself, and not of its objects. */
+export interface CrdMetadata {
+  /** Such as `{ 'app.kubernetes.io/part-of': 'shop' }`. */
+  labels?: Record<string, string>;
+  /** A group under `k8s.io` or `kubernetes.io` needs `api-approved.kubernetes.io`. */
+  annotations?: Record<string, string>;
 }
 
 /** What a CRD says beside its names and its schema. */
@@ -26,6 +39,9 @@ export interface CrdOptions {
   readonly printerColumns: readonly PrinterColumn[];
   readonly categories: readonly string[];
   readonly scale?: ScaleOptions;
+  /** Each starts with a dot. */
+  readonly selectableFields: readonly string[];
+  readonly metadata?: Readonly<CrdMetadata>;
 }
 
 const COLUMN_TYPES = ['string', 'integer', 'number', 'boolean', 'date'];
@@ -35,6 +51,8 @@ const SCALE_PATHS = {
   statusReplicasPath: { under: ['.status.'], type: 'integer' },
   labelSelectorPath: { under: ['.status.', '.spec.'], type: 'string' },
 };
+const SELECTABLE_TYPES = ['string', 'integer', 'boolean'];
+const MOST_SELECTABLE = 8;
 const STEP = /\.(?:\\.|[^.[\]\\])+|\[(?:"[^"]*"|'[^']*'|[^\]])+\]/g;
 
 /** Checks the options against the schema of the whole object, and adds each fault to `problems`. */
@@ -53,8 +71,13 @@ export function readCrdOptions(options: JsonObject, root: Structural, problems: 
       `categories: '${category}' is not valid. Use lower-case letters, digits and '-', starting with a letter.`,
     );
   }
-  if (options.scale === undefined) return { printerColumns, categories };
-  return { printerColumns, categories, scale: readScale(options.scale, root, problems) };
+  return {
+    printerColumns,
+    categories,
+    ...(options.scale !== undefined && { scale: readScale(options.scale, root, problems) }),
+    selectableFields: readSelectableFields(listOf('selectableFields'), root, problems),
+    ...(options.metadata !== undefined && { metadata: readMetadata(options.metadata, problems) }),
+  };
 }
 
 export function refuseUnknownKeys(
@@ -111,6 +134,58 @@ function readScale(given: unknown, root: Structural, problems: Set<string>): Sca
     }
   }
   return { ...scale } as unknown as ScaleOptions;
+}
+
+function readSelectableFields(given: readonly unknown[], root: Structural, problems: Set<string>): string[] {
+  const paths = given.flatMap((entry, index) => {
+    const where = `selectableFields[${index}]`;
+    if (typeof entry !== 'string' || !/^\.?[\w-]+(\.[\w-]+)+$/.test(entry)) {
+      problems.add(`${where}: it must be a path with no [], as in '.spec.color'.`);
+      return [];
+    }
+    // A selector names the field without the first dot, and a CRD with it.
+    const path = entry.startsWith('.') ? entry : `.${entry}`;
+    const faults = problems.size;
+    const type = follow(root, path, where, problems)?.type;
+    if (path.startsWith('.metadata.')) {
+      problems.add(`${where}: a CRD cannot list a field of metadata. The name and namespace are always selectable.`);
+    } else if (problems.size === faults && !SELECTABLE_TYPES.includes(type ?? '')) {
+      problems.add(`${where}: '${path}' cannot be selected on. Name a string, an integer or a boolean.`);
+    }
+    return [path];
+  });
+  const distinct = [...new Set(paths)];
+  if (distinct.length > MOST_SELECTABLE) {
+    problems.add(`selectableFields: it names ${distinct.length} fields, and the API server allows ${MOST_SELECTABLE}.`);
+  }
+  return distinct;
+}
+
+function readMetadata(given: unknown, problems: Set<string>): CrdMetadata {
+  if (!isJsonObject(given)) {
+    problems.add('metadata: it must be an object, with `labels` or `annotations`.');
+    return {};
+  }
+  refuseUnknownKeys(given, ['labels', 'annotations'], 'metadata', problems);
+  const metadata: CrdMetadata = {};
+  for (const part of ['labels', 'annotations'] as const) {
+    const map = given[part] ?? {};
+    if (!isJsonObject(map)) problems.add(`metadata.${part}: it must be an object whose values are strings.`);
+    const entries = isJsonObject(map) ? Object.entries(map) : [];
+    for (const [key, value] of entries) {
+      if (!isQualifiedName(part === 'labels' ? key : key.toLowerCase())) {
+        problems.add(`metadata.${part}: '${key}' is not a valid key. Write it as in 'example.com/team'.`);
+      } else if (typeof value !== 'string') {
+        problems.add(`metadata.${part}: the value of '${key}' must be a string.`);
+      } else if (part === 'labels' && !isLabelValue(value)) {
+        problems.add(
+          `metadata.labels: '${value}' is not a valid value. Use at most 63 letters, digits, '-', '_' or '.'.`,
+        );
+      }
+    }
+    if (entries.length > 0) metadata[part] = Object.fromEntries(entries) as Record<string, string>;
+  }
+  return metadata;
 }
 
 /** The schema at a JSONPath, where the schema describes that far. */

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
-import type { JsonObject } from '../model/json.js';
+import type { JsonObject } from '../base/json.js';
 import { decideCrdChange } from './crd-change.js';
 import { buildCrd, derivePlural, type Crd } from './crd.js';
 import { buildKindSchema, type KindSchema } from './kind-schema.js';
@@ -70,6 +70,15 @@ describe('buildCrd', () => {
     [{ scale: { ...scale, specReplicasPath: '.status.size' } }, "must be a path that starts with '.spec.'"],
     [{ scale: { ...scale, statusReplicasPath: '.status.since' } }, 'Name a field of the type integer'],
     [{ scale: { ...scale, labelSelectorPath: '.status.selector' } }, "the schema has no '.selector'"],
+    [{ selectableFields: ['.spec.ports[0].name'] }, 'selectableFields[0]: it must be a path with no []'],
+    [{ selectableFields: ['.spec.szie'] }, "the schema has no '.szie'"],
+    [{ selectableFields: ['.spec.ports'] }, 'Name a string, an integer or a boolean'],
+    [{ selectableFields: ['.spec.free.x'] }, 'Name a string, an integer or a boolean'],
+    [{ selectableFields: ['.metadata.name'] }, 'always selectable'],
+    [{ metadata: { name: 'x' } }, "metadata: there is no option 'name'"],
+    [{ metadata: { labels: { a: 'b c' } } }, "'b c' is not a valid value"],
+    [{ metadata: { annotations: { 'a b': '' } } }, "'a b' is not a valid key"],
+    [{ metadata: { annotations: { a: 1 } } }, "the value of 'a' must be a string"],
   ])('finds the fault in %j', (options, text) => {
     expect(kindWith(options).problems).toEqual([expect.stringContaining(text)]);
   });

@@ -1,7 +1,7 @@
-import { copyJson, type JsonObject } from '../model/json.js';
-import type { KindNames, ServedKind } from '../model/resource.js';
-import { clientConfigOf, CONVERSION_PATH, type WebhookAddress } from '../model/webhook-address.js';
-import type { PrinterColumn } from './crd-options.js';
+import { copyJson, type JsonObject } from '../base/json.js';
+import type { KindNames, ServedKind } from '../base/kinds.js';
+import { clientConfigOf, CONVERSION_PATH, type WebhookAddress } from '../description/webhook-address.js';
+import type { CrdMetadata, PrinterColumn } from './crd-options.js';
 import type { KindSchema } from './kind-schema.js';
 
 export const CRD_KIND: ServedKind = Object.freeze({
@@ -23,7 +23,7 @@ type CrdNames = { kind: string; plural: string; [other: string]: unknown };
 export type Crd = {
   apiVersion: string;
   kind: string;
-  metadata: { name: string; deletionTimestamp?: string };
+  metadata: Pick<CrdMetadata, 'labels' | 'annotations'> & { name: string; deletionTimestamp?: string };
   spec: { group: string; scope: string; names: CrdNames; versions: CrdVersion[]; conversion?: CrdConversion };
   status?: {
     acceptedNames?: CrdNames;
@@ -46,7 +46,7 @@ export function buildCrd(names: KindNames, schema: KindSchema): Crd {
   return copyJson({
     apiVersion: `${CRD_KIND.group}/${CRD_KIND.version}`,
     kind: CRD_KIND.kind,
-    metadata: { name: `${plural}.${group}` },
+    metadata: { name: `${plural}.${group}`, ...schema.metadata },
     spec: {
       group,
       scope,
@@ -63,6 +63,16 @@ export function buildCrd(names: KindNames, schema: KindSchema): Crd {
   });
 }
 
+/** The CRD with these labels and annotations too. They win over its own. */
+export function withMetadata(crd: Crd, { labels, annotations }: CrdMetadata): Crd {
+  const metadata = {
+    ...crd.metadata,
+    ...(labels && { labels: { ...crd.metadata.labels, ...labels } }),
+    ...(annotations && { annotations: { ...crd.metadata.annotations, ...annotations } }),
+  };
+  return { ...crd, metadata };
+}
+
 export function conversionStanza(address: WebhookAddress): CrdConversion {
   const clientConfig = clientConfigOf(address, CONVERSION_PATH);
   return { strategy: 'Webhook', webhook: { clientConfig, conversionReviewVersions: ['v1'] } };
@@ -72,7 +82,8 @@ export function storageVersionOf({ spec }: Crd): string | undefined {
   return spec.versions.find(({ storage }) => storage === true)?.name;
 }
 
-export function buildVersion(name: string, { openApi, scale, printerColumns }: KindSchema): CrdVersion {
+export function buildVersion(name: string, schema: KindSchema): CrdVersion {
+  const { openApi, scale, printerColumns, selectableFields } = schema;
   const unlessGiven = (column: PrinterColumn): PrinterColumn[] =>
     printerColumns.some((given) => given.name.toLowerCase() === column.name.toLowerCase()) ? [] : [column];
   return {
@@ -85,5 +96,6 @@ export function buildVersion(name: string, { openApi, scale, printerColumns }: K
       ...printerColumns,
       ...unlessGiven({ name: 'Age', jsonPath: '.metadata.creationTimestamp', type: 'date' }),
     ],
+    ...(selectableFields.length > 0 && { selectableFields: selectableFields.map((jsonPath) => ({ jsonPath })) }),
   };
 }

@@ -5,43 +5,39 @@
 //   [a,b]form                a list keyed by a and b               !form    atomic here
 //   [*]form                  a set                                 ~form    not atomic here
 
-import { extended } from '../model/json.js';
+import { extended } from '../base/json.js';
 import { DEFAULT_RULES } from './field-facts-defaults.js';
 import { FREE_FORM, type FieldFacts, type ScalarType } from './field-facts-model.js';
 import { zeroIsUnset } from './field-facts-zeros.js';
 import { ATOMIC_TYPES, KINDS, TYPES } from './field-facts.generated.js';
 
-type Types = ReadonlyMap<string, FieldFacts>;
-
 // The server records no owner for the first, and credits the second to whoever last updated any part of the object.
 const UNTRACKED = ['CertificateSigningRequest.spec', 'HorizontalPodAutoscalerSpec.metrics'];
 
-const FACTS_BY_KIND = readTable();
+/** The types that have been read so far. An operator needs few of them, and reading all would slow its start. */
+const types = new Map<string, FieldFacts>();
 
 /** The facts of a stable built-in kind. */
 export function builtInFacts(apiVersion: string, kind: string): FieldFacts | undefined {
-  return FACTS_BY_KIND.get(`${apiVersion}/${kind}`);
+  const name = KINDS[`${apiVersion}/${kind}`];
+  return name === undefined ? undefined : typeNamed(name);
 }
 
-function readTable(): ReadonlyMap<string, FieldFacts | undefined> {
-  // Types refer to each other, so all exist before any gets its fields.
-  const types = new Map(
-    Object.keys(TYPES).map((name) => [
-      name,
-      {
-        struct: name.slice(name.lastIndexOf('.') + 1),
-        fields: new Map<string, FieldFacts>(),
-        atomic: ATOMIC_TYPES.includes(name),
-      },
-    ]),
-  );
-  for (const [name, { struct, fields }] of types) {
-    for (const entry of TYPES[name]?.split(' ') ?? []) {
-      const [key = '', form = '', declared] = entry.split(/[:=]/);
-      fields.set(key, readField(`${struct}.${key}`, readForm(form, types), declared));
-    }
+function typeNamed(name: string): FieldFacts | undefined {
+  return types.get(name) ?? (Object.hasOwn(TYPES, name) ? readType(name) : undefined);
+}
+
+function readType(name: string): FieldFacts {
+  const struct = name.slice(name.lastIndexOf('.') + 1);
+  const fields = new Map<string, FieldFacts>();
+  const type = { struct, fields, atomic: ATOMIC_TYPES.includes(name) };
+  // A type may refer to itself, so it must exist before it gets its fields.
+  types.set(name, type);
+  for (const entry of TYPES[name]?.split(' ') ?? []) {
+    const [key = '', form = '', declared] = entry.split(/[:=]/);
+    fields.set(key, readField(`${struct}.${key}`, readForm(form), declared));
   }
-  return new Map(Object.entries(KINDS).map(([kind, name]) => [kind, types.get(name)]));
+  return type;
 }
 
 function readField(id: string, facts: FieldFacts, declared: string | undefined): FieldFacts {
@@ -54,19 +50,19 @@ function readField(id: string, facts: FieldFacts, declared: string | undefined):
   });
 }
 
-function readForm(form: string, types: Types): FieldFacts {
+function readForm(form: string): FieldFacts {
   if (form.startsWith('!') || form.startsWith('~')) {
-    return { ...readForm(form.slice(1), types), atomic: form.startsWith('!') };
+    return { ...readForm(form.slice(1)), atomic: form.startsWith('!') };
   }
   if (form.startsWith('{}')) {
-    return { values: form === '{}quantity' ? { scalar: 'resource' } : readForm(form.slice(2), types) };
+    return { values: form === '{}quantity' ? { scalar: 'resource' } : readForm(form.slice(2)) };
   }
   if (form.startsWith('[')) {
     const end = form.indexOf(']');
     const keys = form.slice(1, end);
-    const items = readForm(form.slice(end + 1), types);
+    const items = readForm(form.slice(end + 1));
     return keys === '' ? { items } : keys === '*' ? { items, set: true } : { items, keys: keys.split(',') };
   }
   if (form === 'any') return { values: FREE_FORM, items: FREE_FORM, atomic: true };
-  return types.get(form) ?? { scalar: form as ScalarType };
+  return typeNamed(form) ?? { scalar: form as ScalarType };
 }

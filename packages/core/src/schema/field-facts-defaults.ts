@@ -1,7 +1,7 @@
 // The defaults that the server sets in code, and that OpenAPI therefore does not declare. managedFields cannot reveal
 // them: they are credited to whoever made the create or update request.
 
-import { field, sameJson, type JsonObject } from '../model/json.js';
+import { field, sameJson, type JsonObject } from '../base/json.js';
 import type { DefaultRule } from './field-facts-model.js';
 
 const is = (...constants: unknown[]): DefaultRule =>

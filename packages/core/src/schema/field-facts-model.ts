@@ -1,4 +1,4 @@
-import { sameJson, type JsonObject } from '../model/json.js';
+import { sameJson, type JsonObject } from '../base/json.js';
 
 /** `resource` is a quantity in a resource list, which the server rounds up to a thousandth. */
 export type ScalarType =

@@ -1,4 +1,4 @@
-import { field, isJsonObject, type JsonObject } from '../model/json.js';
+import { field, isJsonObject, type JsonObject } from '../base/json.js';
 import { builtInFacts } from './field-facts-built-in.js';
 import { factsOfField, FREE_FORM, type FieldFacts, type ScalarType } from './field-facts-model.js';
 

@@ -1,15 +1,19 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
 import * as mini from 'zod/mini';
-import type { $ZodType } from 'zod/v4/core';
+import { version, type $ZodType } from 'zod/v4/core';
 import { sharedCluster, unique, type Answer } from '../../../../test/support/cluster.js';
-import { field, type JsonObject } from '../model/json.js';
+import { field, type JsonObject } from '../base/json.js';
 import { decideCrdChange } from './crd-change.js';
 import { buildCrd, type Crd } from './crd.js';
 import { buildKindSchema, type KindSchema } from './kind-schema.js';
 
 /** `undefined` stands for leaving the field out. */
 type Row = [name: string, schema: $ZodType, valid: unknown[], invalid: unknown[]];
+type DefaultRow = [name: string, schema: $ZodType, given: unknown, stored: unknown, parsed: unknown];
+
+/** This file also runs on the lowest version of zod that is supported. */
+const ifZodHas = <T>(name: keyof typeof z, row: () => T): T[] => (name in z ? [row()] : []);
 
 const address = z.object({ host: z.string() }).meta({ id: 'Address', description: 'Where it is.' });
 const source = z.discriminatedUnion('type', [
@@ -23,7 +27,7 @@ enum Level {
 
 // prettier-ignore
 const sameMeaning: Row[] = [
-  ['a string with lengths', z.string().min(2).max(3), ['ab', '😀😀😀'], ['a', 'abcd', 1, undefined]],
+  ['a string with lengths', z.string().min(2).max(3), ['ab', version.minor >= 5 ? '😀😀😀' : 'abc'], ['a', 'abcd', 1, undefined]],
   ['a boolean', z.boolean(), [false], ['false']],
   ['an integer', z.int(), [0, Number.MAX_SAFE_INTEGER], [1.5, '1', 2 ** 53 + 2]],
   ['an int32', z.int32(), [-(2 ** 31)], [2 ** 31]],
@@ -91,7 +95,7 @@ const sameMeaning: Row[] = [
   ['a pipe', z.string().max(7).pipe(z.email()), ['a@b.com'], ['a', 'abc@b.com']],
   ['a transform', z.string().min(1).transform((text) => text.length), ['a'], ['', 1]],
   ['a template literal', z.templateLiteral([z.int(), z.enum(['Mi', 'Gi'])]), ['5Gi'], ['5', 'Gi']],
-  ['zod/mini', mini.object({ a: mini.optional(mini.string().check(mini.minLength(2), mini.describe('A.'))) }),
+  ['zod/mini', mini.object({ a: mini.optional(mini.string().check(mini.minLength(2), ...ifZodHas('describe', () => mini.describe('A.')))) }),
     [{}, { a: 'ab' }], [{ a: 'a' }]],
   ['affixes', z.string().startsWith('a.').endsWith('/z').includes('-').lowercase(), ['a.-/z'], ['ax-/z', 'a./z', 'a.-A/z']],
   ['JavaScript escapes', z.string().regex(/^\u00e9\cJ[\b]\/(?<x>\e)$/), ['é\n\b/e'], ['e']], // eslint-disable-line no-useless-escape
@@ -102,15 +106,15 @@ const sameMeaning: Row[] = [
   ['z.url()', z.url(), ['https://example.com/a b#c', 'mailto:a@example.com'], ['/path', 'example.com']],
   ['z.uuid()', z.uuid(), ['123e4567-e89b-42d3-a456-426614174000'], ['123e4567-e89b-02d3-a456-426614174000']],
   ['z.guid()', z.guid(), ['123e4567-e89b-02d3-a456-426614174000'], ['123e4567']],
-  ['z.hostname()', z.hostname(), ['a', 'example.com.', `${'a.'.repeat(126)}a`, 'a.'.repeat(127)], ['-a', '', `${'a.'.repeat(126)}ab`]],
+  ...ifZodHas('hostname', (): Row => ['z.hostname()', z.hostname(), ['a', 'example.com.', `${'a.'.repeat(126)}a`, 'a.'.repeat(127)], ['-a', '', `${'a.'.repeat(126)}ab`]]),
   ['z.ipv4()', z.ipv4(), ['10.0.0.1'], ['10.0.0.256']],
   ['z.ipv6()', z.ipv6(), ['::1', '::ffff:10.0.0.1'], ['10.0.0.1', ':::']],
   ['z.cidrv4()', z.cidrv4(), ['10.0.0.0/8'], ['10.0.0.0/33']],
   ['z.cidrv6()', z.cidrv6(), ['2001:db8::/32'], ['10.0.0.0/8', '::/129']],
-  ['z.mac()', z.mac(), ['00:1a:2b:3c:4d:5e'], ['00:1a']],
+  ...ifZodHas('mac', (): Row => ['z.mac()', z.mac(), ['00:1a:2b:3c:4d:5e'], ['00:1a']]),
   ['z.base64()', z.base64(), ['', 'YQ=='], ['YQ']],
   ['z.base64url()', z.base64url(), ['YQ'], ['YQ==']],
-  ['z.hash()', z.hash('md5'), ['a'.repeat(32)], ['a']],
+  ...ifZodHas('hash', (): Row => ['z.hash()', z.hash('md5'), ['a'.repeat(32)], ['a']]),
   ['z.e164()', z.e164(), ['+15555550100'], ['555']],
   ['z.ulid()', z.ulid(), ['01ARZ3NDEKTSV4RRFFQ69G5FAV'], ['x']],
   ['a format of its own', z.stringFormat('duration', /^\d+s$/), ['5s'], ['PT5S']],
@@ -131,7 +135,7 @@ const operatorChecks: Row[] = [
   ['a union of a record and an object', z.object({ a: z.int() }).or(z.record(z.string(), z.string())), [{ a: 1 }, { a: '', b: '' }], [{ b: 1 }]],
   ['a field that a loose option leaves free', z.looseObject({ a: z.int() }).or(z.object({ b: z.int() })), [{ a: 1, b: '' }], [{ b: '' }]],
   ['an object and a record', z.object({ a: z.int() }).and(z.record(z.string(), z.int())), [{ a: 1, b: 2 }], [{ a: 1, b: '' }]],
-  ['z.xor()', z.xor([z.object({ a: z.int() }), z.object({ b: z.int() })]), [{ a: 1 }], [{ a: 1, b: 1 }]],
+  ...ifZodHas('xor', (): Row => ['z.xor()', z.xor([z.object({ a: z.int() }), z.object({ b: z.int() })]), [{ a: 1 }], [{ a: 1, b: 1 }]]),
   ['a fractional multiple', z.number().multipleOf(0.5), [1, 1.5], [1.2]],
   ['checks after trim()', z.string().trim().max(1), [' a '], ['ab']],
   ['z.coerce', z.coerce.number(), ['1', 1.5], ['x']],
@@ -140,14 +144,14 @@ const operatorChecks: Row[] = [
   ['z.stringbool()', z.stringbool(), ['yes'], ['maybe']],
   ['z.emoji()', z.emoji(), ['😀'], ['a']],
   ['z.jwt()', z.jwt(), [], ['a']],
-  ['z.httpUrl()', z.httpUrl(), ['https://example.com'], ['ftp://example.com']],
+  ...ifZodHas('httpUrl', (): Row => ['z.httpUrl()', z.httpUrl(), ['https://example.com'], ['ftp://example.com']]),
 ];
 
 const limits = z.object({ cpu: z.int().default(1), note: z.string().optional() });
-const seconds = z.codec(z.string(), z.number(), { decode: parseFloat, encode: (count) => `${count}s` });
+const seconds = () => z.codec(z.string(), z.number(), { decode: parseFloat, encode: (count) => `${count}s` });
 
 // prettier-ignore
-const defaults: [name: string, schema: $ZodType, given: unknown, stored: unknown, parsed: unknown][] = [
+const defaults: DefaultRow[] = [
   ['a default', z.int().default(80), undefined, 80, 80],
   ['a default in place of null', z.int().default(80), null, 80, 80],
   ['a null that is allowed', z.int().nullable().default(80), null, null, null],
@@ -164,7 +168,7 @@ const defaults: [name: string, schema: $ZodType, given: unknown, stored: unknown
   ['a default before a transform', z.string().default('ab').transform((text) => text.length), undefined, 'ab', 2],
   ['a prefault after a transform', z.string().transform((text) => text.length).prefault('ab'), undefined, 'ab', 2],
   ['a default after a transform', z.string().transform((text) => `${text}!`).default('a'), undefined, undefined, 'a'],
-  ['the default of a codec', seconds.default(30), undefined, '30s', 30],
+  ...ifZodHas('codec', (): DefaultRow => ['the default of a codec', seconds().default(30), undefined, '30s', 30]),
   ["another option's default", z.discriminatedUnion('k', [
     z.object({ k: z.literal('a'), n: z.int().default(1) }), z.object({ k: z.literal('b') })]), { k: 'b' }, { k: 'b' }, { k: 'b' }],
 ];

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { createRequire } from 'node:module';
 import { describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
-import { field, type JsonObject } from '../model/json.js';
-import { resourceType } from '../model/resource.js';
+import type * as mini from 'zod/mini';
+import { resourceType } from '../api/resource.js';
+import { field, type JsonObject } from '../base/json.js';
 import { defineResource, schemaOf } from './define-resource.js';
 import { buildKindSchema, type KindSchema } from './kind-schema.js';
 
@@ -34,8 +36,8 @@ describe('defineResource', () => {
     const options = { ...names, spec: { a: 1 }, status: z.object({ conditions: z.string() }), columns: [] };
     expect(schemaOf(defineResource(options as never))?.problems).toEqual([
       expect.stringContaining("there is no option 'columns'"),
-      "spec: this is not a zod 4 schema. Build it with z from 'zod', version 4.",
-      expect.stringContaining('status.conditions: Kubewright declares and writes this field'),
+      "spec: this is not a zod 4 schema. Build it with z from 'zod/v4', which zod 3.25 has too.",
+      expect.stringContaining('status.conditions: Kubewright writes a list of conditions there'),
     ]);
   });
 });
@@ -110,7 +112,7 @@ describe('the structural schema', () => {
 
   it.each<[string, z.ZodType, string]>([
     ['no object', z.string(), 'status: it must be an object'],
-    ['observedGeneration', z.object({ observedGeneration: z.int() }), 'status.observedGeneration: Kubewright'],
+    ['a generation as text', z.object({ observedGeneration: z.string() }), 'status.observedGeneration: Kubewright'],
     ['a transform', z.object({ a: z.string().transform(Number) }), 'status.a: a status is stored as it is returned'],
   ])('refuses a status with %s', (_, status, text) => {
     expect(buildKindSchema({ spec: z.object({}), status }).problems).toEqual([expect.stringContaining(text)]);
@@ -124,6 +126,33 @@ describe('the structural schema', () => {
     ['a CEL rule might', z.object({ a }).meta({ 'x-kubernetes-validations': [{ rule: 'has(self.a)' }] }), ['spec']],
   ])('requires spec or not when %s', (_, spec, required) => {
     expect(buildKindSchema({ spec }).openApi.required).toEqual(required);
+  });
+});
+
+describe('an old zod', () => {
+  const require = createRequire(import.meta.url);
+
+  it('keeps the descriptions of a schema that CommonJS has built', () => {
+    const old = require('zod-lowest/v4') as typeof z;
+    expect(schemaFor(old.string().describe('Text.'))).toEqual({ type: 'string', description: 'Text.' });
+  });
+
+  it('warns that those of zod/mini are out of reach', () => {
+    const old = require('zod-lowest/v4-mini') as typeof mini;
+    const { warnings } = buildKindSchema({ spec: old.object({ a: old.string() }) });
+    expect(warnings).toEqual([expect.stringMatching(/^spec: .*Use zod 4\.1\.13 or later/)]);
+  });
+
+  it('names the import to use in place of the API of zod 3', () => {
+    const { problems } = buildKindSchema({ spec: require('zod-lowest').object({}) });
+    expect(problems).toEqual([expect.stringContaining("z from 'zod/v4'")]);
+  });
+
+  it('has its messages after a bundler has dropped them', () => {
+    z.config({ localeError: undefined });
+    expect(withField(z.string()).parseSpec({ value: 1 })).toMatchObject({
+      message: expect.stringContaining('expected string'),
+    });
   });
 });
 

@@ -1,9 +1,9 @@
-import { copyJson, deepFreeze, type JsonObject } from '../model/json.js';
+import { copyJson, deepFreeze, type JsonObject } from '../base/json.js';
 import { readCrdOptions, refuseUnknownKeys, type CrdOptions } from './crd-options.js';
-import { refuseUnsteadyDefaults } from './defaults.js';
-import { fromZod, isZod, mayBeAbsent } from './from-zod.js';
+import { refuseUnsteadyDefaults } from './from-zod/defaults.js';
+import { fromZod, isZod, mayBeAbsent } from './from-zod/from-zod.js';
 import { misfit, parse, type Misfit } from './parse.js';
-import type { Findings, Place } from './place.js';
+import type { Findings, Place } from './from-zod/place.js';
 import { normalizeShare, statusSchema } from './status-schema.js';
 import { RULES, asStored, objectOf, type Structural } from './structural.js';
 
@@ -15,6 +15,8 @@ export interface KindSchema extends CrdOptions {
   readonly problems: readonly string[];
   /** What the API server cannot enforce. */
   readonly warnings: readonly string[];
+  /** Whether the status follows kstatus: it has a default, and `Reconciling` or `Stalled` while it is not ready. */
+  readonly kstatus: boolean;
   /** The structural schema of the whole object. */
   readonly openApi: JsonObject;
   /** Parses a private copy of a stored `spec`, with the defaults that the server gives. It never throws. */
@@ -24,7 +26,17 @@ export interface KindSchema extends CrdOptions {
 }
 
 const NAMES = ['group', 'version', 'kind', 'plural', 'shortNames', 'scope'];
-const OPTIONS = [...NAMES, 'spec', 'status', 'printerColumns', 'categories', 'scale'];
+const OPTIONS = [
+  ...NAMES,
+  'spec',
+  'status',
+  'printerColumns',
+  'categories',
+  'scale',
+  'selectableFields',
+  'metadata',
+  'kstatus',
+];
 
 /** Never throws: faults are listed in `problems`. */
 export function buildKindSchema(options: JsonObject): KindSchema {
@@ -42,7 +54,9 @@ export function buildKindSchema(options: JsonObject): KindSchema {
     const empty = asStored(spec, {});
     if (parse(specSource, copyJson(empty), ['spec']).ok) spec.default = empty;
   }
-  const status = statusSchema(options.status, placeOf('status'));
+  const kstatus = options.kstatus === true;
+  if (typeof (options.kstatus ?? false) !== 'boolean') findings.problems.add('kstatus: it must be true or false.');
+  const status = statusSchema(options.status, placeOf('status'), { kstatus });
   refuseUnsteadyDefaults(findings);
 
   const fields: [string, Structural][] = [
@@ -59,6 +73,7 @@ export function buildKindSchema(options: JsonObject): KindSchema {
     ...crdOptions,
     problems: [...findings.problems],
     warnings: [...findings.warnings],
+    kstatus,
     openApi,
     parseSpec(given: unknown): ParsedSpec {
       if (!specSource) return misfit([{ path: 'spec', message: 'defineResource was given no zod schema for it' }]);

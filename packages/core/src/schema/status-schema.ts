@@ -1,66 +1,52 @@
 import type { $ZodType } from 'zod/v4/core';
-import { field, type JsonObject } from '../model/json.js';
-import { defOf, fromZod } from './from-zod.js';
+import { childPath, showPath } from '../base/field-path.js';
+import { field, type JsonObject } from '../base/json.js';
+import {
+  conditionsSchema,
+  defaultingToUnobserved,
+  KSTATUS_TYPES,
+  NEVER_OBSERVED,
+  observedGenerationSchema,
+} from './conditions-schema.js';
+import { defOf, fromZod } from './from-zod/from-zod.js';
 import { parse, type Parsed } from './parse.js';
-import { refuse, warn, type Place } from './place.js';
-import { PRESERVE, asStored, childPath, isAnything, showPath, type Structural } from './structural.js';
+import { refuse, warn, type Place } from './from-zod/place.js';
+import { PRESERVE, asStored, isAnything, type Structural } from './structural.js';
 
 /** What holds for a whole status, but not for one controller's share of it. */
 const OF_THE_WHOLE = ['required', 'anyOf', 'oneOf', 'allOf', 'minProperties', 'default', 'nullable'];
 
-const FRAMEWORK_KEYS = Object.keys(frameworkFields());
-
-function frameworkFields(): Record<string, Structural> {
-  const generation: Structural = { type: 'integer', format: 'int64' };
-  return {
-    observedGeneration: { ...generation, description: 'The generation that was last handled.' },
-    conditions: {
-      type: 'array',
-      'x-kubernetes-list-type': 'map',
-      'x-kubernetes-list-map-keys': ['type'],
-      items: {
-        type: 'object',
-        required: ['type', 'status'],
-        properties: {
-          type: { type: 'string' },
-          status: { type: 'string', enum: ['True', 'False', 'Unknown'] },
-          reason: { type: 'string' },
-          message: { type: 'string' },
-          observedGeneration: generation,
-          lastTransitionTime: { type: 'string', format: 'date-time' },
-        },
-      },
-    },
-  };
-}
+const FRAMEWORK_KEYS = ['observedGeneration', 'conditions'];
 
 /** The schema of `status`, in which every top-level key is optional and has no default. */
-export function statusSchema(source: unknown, place: Place): Structural {
+export function statusSchema(source: unknown, place: Place, { kstatus }: { kstatus: boolean }): Structural {
   const faults = place.findings.problems.size;
   const declared: Structural = source === undefined ? { type: 'object' } : fromZod(source, place);
   if (declared.type !== 'object' && !isAnything(declared) && place.findings.problems.size === faults) {
     refuse(place, 'it must be an object, to hold conditions', 'Use z.object()');
   }
-  const ours = frameworkFields();
-  const properties = Object.entries(declared.properties ?? {}).map(([key, { default: fallback, ...property }]) => {
-    const at = { ...place, path: childPath(place.path, key) };
-    if (Object.hasOwn(ours, key)) {
-      refuse(
-        at,
-        'Kubewright declares and writes this field',
-        'Remove it from the schema; reconcile can return conditions',
-      );
-    } else if (fallback !== undefined) {
-      warn(at, 'its default is not used, because a key of status exists only while a controller returns it');
-    }
-    return [key, property] as const;
-  });
+  const at = (key: string): Place => ({ ...place, path: childPath(place.path, key) });
+  const properties: Record<string, Structural> = Object.fromEntries(
+    Object.entries(declared.properties ?? {}).map(([key, { default: fallback, ...property }]) => {
+      if (fallback !== undefined) {
+        warn(at(key), 'its default is not used, because a key of status exists only while a controller returns it');
+      }
+      return [key, property];
+    }),
+  );
+  properties.observedGeneration = observedGenerationSchema(properties.observedGeneration, at('observedGeneration'));
+  if (kstatus)
+    properties.observedGeneration = defaultingToUnobserved(properties.observedGeneration, at('observedGeneration'));
+  const types = ['Ready', 'Paused', ...(kstatus ? KSTATUS_TYPES : [])];
+  properties.conditions = conditionsSchema(properties.conditions, types, at('conditions'));
   const { additionalProperties, ...rest } = declared;
   return {
     ...Object.fromEntries(Object.entries(rest).filter(([keyword]) => !OF_THE_WHOLE.includes(keyword))),
     type: 'object',
-    properties: { ...Object.fromEntries(properties), ...ours },
+    properties,
     ...(additionalProperties && { [PRESERVE]: true }),
+    // kstatus takes an object without a status for a healthy one.
+    ...(kstatus && { default: { observedGeneration: NEVER_OBSERVED } }),
   };
 }
 

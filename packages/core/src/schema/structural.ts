@@ -1,8 +1,13 @@
-import { copyJson, field, isJsonObject, type JsonObject } from '../model/json.js';
+import type { FieldPath } from '../base/field-path.js';
+import { copyJson, field, isJsonObject, type JsonObject } from '../base/json.js';
 
 export const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
 export const INT_OR_STRING = 'x-kubernetes-int-or-string';
 export const RULES = 'x-kubernetes-validations';
+
+// A structural schema says what exists outside `anyOf`, `oneOf` and `allOf`, and only what is valid inside them.
+export const VALIDATION =
+  /^(?:enum|pattern|format|required|multipleOf|not|(?:all|any|one)Of|(?:exclusiveM|m)(?:in|ax)(?:imum|Length|Items|Properties))$/;
 
 /** The subset of OpenAPI that a CRD may hold. */
 export interface Structural extends JsonObject {
@@ -16,8 +21,6 @@ export interface Structural extends JsonObject {
   anyOf?: Structural[];
   oneOf?: Structural[];
 }
-
-export type FieldPath = readonly PropertyKey[];
 
 /** Any JSON value. Without `nullable`, the server would drop a null. */
 export function anything(): Structural {
@@ -74,15 +77,4 @@ export function asStored(
     return [key, asStored(property, absent ? copyJson(property.default) : given, keepUnknown, [...path, key])];
   });
   return Object.fromEntries(entries.filter(([, stored]) => stored !== undefined));
-}
-
-/** As in `spec.ports[0].name`. */
-export function showPath(path: FieldPath): string {
-  return path.reduce<string>((text, segment) => (text ? childPath(text, segment) : String(segment)), '');
-}
-
-export function childPath(parent: string, segment: PropertyKey): string {
-  if (typeof segment === 'number') return `${parent}[${segment}]`;
-  const key = String(segment);
-  return /^[\w$-]+$/.test(key) ? `${parent}.${key}` : `${parent}[${JSON.stringify(key)}]`;
 }

@@ -1,8 +1,8 @@
-import type { AdmissionOperation } from '../model/admission.js';
-import type { AdmissionDescription } from '../model/description.js';
-import { field, isJsonObject, type JsonObject } from '../model/json.js';
-import { typeNameOf } from '../model/kind-names.js';
-import { apiVersionOf, type KindNames } from '../model/resource.js';
+import type { AdmissionOperation } from '../api/admission.js';
+import { field, isJsonObject, type JsonObject } from '../base/json.js';
+import { typeNameOf } from '../base/kind-names.js';
+import { apiVersionOf, type KindNames } from '../base/kinds.js';
+import type { AdmissionDescription } from '../description/description.js';
 import { lineOf, type Issue } from '../schema/parse.js';
 import type { Answer } from './answer.js';
 
@@ -27,7 +27,8 @@ export interface Question {
 }
 
 export interface Verdict {
-  readonly patch?: readonly object[];
+  /** A JSON patch, as text. */
+  readonly patch?: string;
   readonly violations?: readonly Issue[];
   readonly warnings?: readonly string[];
 }
@@ -62,12 +63,12 @@ export function readQuestion(review: unknown, { names }: Pick<AdmissionDescripti
 }
 
 export function answerWith(verdict: Verdict, { uid, name }: Question, names: KindNames): Answer {
-  const { patch = [], violations = [], warnings = [] } = verdict;
+  const { patch, violations = [], warnings = [] } = verdict;
   const response = {
     uid,
     allowed: violations.length === 0,
     ...(violations.length > 0 && { status: denialOf(violations, name, names) }),
-    ...(patch.length > 0 && { patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(patch)).toString('base64') }),
+    ...(patch !== undefined && { patchType: 'JSONPatch', patch: Buffer.from(patch).toString('base64') }),
     // A warning travels as a header, and the server drops one that holds a control character.
     ...(warnings.length > 0 && { warnings: warnings.map((warning) => warning.replace(/\p{Cc}+/gu, ' ')) }),
   };

@@ -16,7 +16,7 @@ import { admission } from '../../../../test/support/webhooks.js';
 import { Widget } from '../../../../test/support/widgets.js';
 import { freePort } from '../../../testing/src/control-plane/ports.js';
 import { planApp } from '../app/plan.js';
-import type { JsonObject } from '../model/json.js';
+import type { JsonObject } from '../base/json.js';
 import { admissionConfigurations } from './configurations.js';
 
 const VALIDATING = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';

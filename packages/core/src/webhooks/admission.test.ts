@@ -22,7 +22,7 @@ import { admission } from '../../../../test/support/webhooks.js';
 import { Widget } from '../../../../test/support/widgets.js';
 import { assemble } from '../app/operator.js';
 import { planApp } from '../app/plan.js';
-import { copyJson, fromPointer, isJsonObject, sameJson, type JsonObject } from '../model/json.js';
+import { copyJson, fromPointer, isJsonObject, sameJson, type JsonObject } from '../base/json.js';
 import type { Registry } from 'prom-client';
 
 interface Response {

@@ -1,4 +1,4 @@
-/** An HTTP status, with a body to be sent as JSON. */
+/** An HTTP status, with a body to be sent as JSON. A Buffer is JSON already. */
 export interface Answer {
   readonly status: number;
   readonly body: unknown;
@@ -7,4 +7,9 @@ export interface Answer {
 /** No verdict, so that `failurePolicy` decides. The API server passes the message of a Status on to its client. */
 export function failure(code: number, message: string): Answer {
   return { status: code, body: { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message } };
+}
+
+/** The parser's own message quotes the text, which may be a Secret. */
+export function notJson(): Answer {
+  return failure(400, 'The body is not JSON.');
 }

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { AdmissionOperation } from '../model/admission.js';
-import type { AdmissionDescription, AppDescription } from '../model/description.js';
-import type { JsonObject } from '../model/json.js';
-import { isDnsSubdomain } from '../model/naming.js';
-import { apiVersionOf, isBuiltInGroup, type KindNames, type ServedKind } from '../model/resource.js';
-import { admissionPath, clientConfigOf, type WebhookAddress } from '../model/webhook-address.js';
+import type { AdmissionOperation } from '../api/admission.js';
+import type { JsonObject } from '../base/json.js';
+import { apiVersionOf, isBuiltInGroup, type KindNames, type ServedKind } from '../base/kinds.js';
+import { isDnsSubdomain } from '../base/naming.js';
+import type { AdmissionDescription, AppDescription } from '../description/description.js';
+import { admissionPath, clientConfigOf, type WebhookAddress } from '../description/webhook-address.js';
 import { CHANGES_MORE_THAN_FINALIZERS } from './finalizer-update.js';
 import { requirementsOf, type LabelRequirement } from './label-selector.js';
 
@@ -87,7 +87,7 @@ export function configurationName(name: string, instance: string | undefined): s
 function webhookOf(
   admission: AdmissionDescription,
   phase: Phase,
-  { namespaces }: AppDescription,
+  { namespaces, namespaceSelector }: AppDescription,
   { address, excludedNamespaces, pluralOf }: ConfigurationOptions,
 ): Webhook {
   const { name, names } = admission;
@@ -97,6 +97,7 @@ function webhookOf(
   if (namespaces && names.scope !== 'Cluster') {
     ofNamespace.push({ key: NAMESPACE_NAME, operator: 'In', values: [...namespaces] });
   }
+  if (names.scope !== 'Cluster') ofNamespace.push(...requirementsOf(namespaceSelector));
   if (isBuiltInGroup(names.group) && excludedNamespaces.length > 0) {
     ofNamespace.push({ key: NAMESPACE_NAME, operator: 'NotIn', values: [...new Set(excludedNamespaces)] });
   }

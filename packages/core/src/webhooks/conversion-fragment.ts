@@ -1,5 +1,5 @@
+import { field, isJsonObject, sameJson, type JsonObject } from '../base/json.js';
 import { fieldsOfAll, managedEntries, type FieldSet } from '../match/field-set.js';
-import { field, isJsonObject, sameJson, type JsonObject } from '../model/json.js';
 import { schemaOf } from '../schema/define-resource.js';
 import { propertyOf, type Structural } from '../schema/structural.js';
 import { assemble, convertOnce, type Step } from './conversion-step.js';

@@ -1,10 +1,10 @@
 import { types } from 'node:util';
-import type { Converter } from '../model/conversion.js';
-import type { KindUse } from '../model/description.js';
-import { messageOf } from '../model/errors.js';
-import { copyJson, field, isJsonObject, type JsonObject } from '../model/json.js';
-import type { KubeObject } from '../model/object.js';
-import { apiVersionOf } from '../model/resource.js';
+import type { Converter } from '../api/conversion.js';
+import type { KubeObject } from '../api/object.js';
+import { messageOf } from '../base/errors.js';
+import { copyJson, field, isJsonObject, type JsonObject } from '../base/json.js';
+import { apiVersionOf } from '../base/kinds.js';
+import type { KindUse } from '../description/description.js';
 
 /** One call of a converter. */
 export interface Step {

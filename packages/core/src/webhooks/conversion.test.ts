@@ -1,11 +1,11 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import * as app from '../../../../test/support/versioned-app.js';
+import type { Class } from '../api/class.js';
 import { planApp } from '../app/plan.js';
-import type { Class } from '../model/class.js';
-import { deepFreeze } from '../model/json.js';
-import { createTypeResolver } from '../model/type-resolver.js';
-import type { WebhookAddress } from '../model/webhook-address.js';
+import { deepFreeze } from '../base/json.js';
+import { createTypeResolver } from '../description/type-resolver.js';
+import type { WebhookAddress } from '../description/webhook-address.js';
 import { decideCrdChange } from '../schema/crd-change.js';
 import type { Crd } from '../schema/crd.js';
 import { crdsOf } from '../schema/crds-of-app.js';

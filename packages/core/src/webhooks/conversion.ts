@@ -1,13 +1,15 @@
-import type { RunScope } from '../model/class.js';
-import type { Converter } from '../model/conversion.js';
-import type { ConversionDescription, KindUse } from '../model/description.js';
-import { messageOf } from '../model/errors.js';
-import { field, isJsonObject, type JsonObject } from '../model/json.js';
-import type { KubeObject } from '../model/object.js';
-import { apiVersionOf, groupOf } from '../model/resource.js';
+import type { Converter } from '../api/conversion.js';
+import type { KubeObject } from '../api/object.js';
+import { messageOf } from '../base/errors.js';
+import type { RunScope } from '../base/injector.js';
+import { field, isJsonObject, type JsonObject } from '../base/json.js';
+import { apiVersionOf, groupOf } from '../base/kinds.js';
+import type { ConversionDescription, KindUse } from '../description/description.js';
 import { failure, type Answer } from './answer.js';
 import { convertFragment, isFragment } from './conversion-fragment.js';
 import { convertOnce, type Step } from './conversion-step.js';
+
+const TYPE = Object.freeze({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'ConversionReview' });
 
 /** One spoke of a kind, with the instance that converts it. */
 export interface LoadedConverter {
@@ -52,30 +54,48 @@ export function convertObject(object: object, toApiVersion: string, converters: 
   }
 }
 
-/** Answers a ConversionReview. A failed conversion is a 200 too, since the server shows only that one's message. */
+/** Answers a ConversionReview. */
 export function reviewConversion(review: unknown, converters: Converters): Answer {
-  const type = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'ConversionReview' };
+  const request = readConversion(review);
+  if ('status' in request) return request;
+  const { uid, desired, objects } = request;
+  try {
+    return answerOf(
+      uid,
+      objects.map((object) => convertObject(object, desired, converters)),
+    );
+  } catch (error) {
+    return refusalOf(uid, error);
+  }
+}
+
+/** What a ConversionReview asks, or the answer to a malformed one. */
+export function readConversion(review: unknown): { uid: string; desired: string; objects: JsonObject[] } | Answer {
   const [uid, desired, objects] = ['uid', 'desiredAPIVersion', 'objects'].map((key) =>
     field(field(review, 'request'), key),
   );
-  if (field(review, 'apiVersion') !== type.apiVersion || field(review, 'kind') !== type.kind) {
-    return failure(400, `The body is not a ${type.kind} of ${type.apiVersion}.`);
+  if (field(review, 'apiVersion') !== TYPE.apiVersion || field(review, 'kind') !== TYPE.kind) {
+    return failure(400, `The body is not a ${TYPE.kind} of ${TYPE.apiVersion}.`);
   }
   if (!isText(uid)) return failure(400, 'The review has no request.uid.');
   if (!isText(desired)) return failure(400, 'The review has no request.desiredAPIVersion.');
-  if (!Array.isArray(objects) || !objects.every(isTyped)) {
-    return failure(400, 'request.objects must be a list of objects, each with an apiVersion and a kind.');
-  }
-  const answer = (response: JsonObject): Answer => ({
+  return Array.isArray(objects) && objects.every(isTyped) ? { uid, desired, objects } : notObjects();
+}
+
+export function notObjects(): Answer {
+  return failure(400, 'request.objects must be a list of objects, each with an apiVersion and a kind.');
+}
+
+export function answerOf(uid: string, convertedObjects: readonly object[]): Answer {
+  return { status: 200, body: { ...TYPE, response: { uid, result: { status: 'Success' }, convertedObjects } } };
+}
+
+/** A failed conversion is a 200 too, since the server shows only that one's message. */
+export function refusalOf(uid: string, error: unknown): Answer {
+  return {
     status: 200,
-    body: { ...type, response: { uid, ...response } },
-  });
-  try {
-    const convertedObjects = objects.map((object) => convertObject(object, desired, converters));
-    return answer({ result: { status: 'Success' }, convertedObjects });
-  } catch (error) {
-    return answer({ result: { status: 'Failure', message: messageOf(error) } });
-  }
+    body: { ...TYPE, response: { uid, result: { status: 'Failure', message: messageOf(error) } } },
+  };
 }
 
 /** To the hub unless it is there, then from the hub unless that is the goal. */
@@ -86,14 +106,15 @@ function route({ apiVersion, kind }: JsonObject, goal: string, converters: Conve
   const leg = (version: string, method: Step['method']): Step[] => {
     if (spokes.some(({ to }) => apiVersionOf(to.names) === version)) return [];
     const spoke = spokes.find(({ from }) => apiVersionOf(from.names) === version);
-    if (!spoke) throw new Error(`this operator has no @Conversion for ${version}. Run a release that has one.`);
+    if (!spoke)
+      throw new Error(`this operator has no @Conversion for ${version}. Run a version of the operator that has one.`);
     const [source, target] = method === 'toHub' ? [spoke.from, spoke.to] : [spoke.to, spoke.from];
     return [{ converter: spoke.converter, method, source, target }];
   };
   return [...leg(start, 'toHub'), ...leg(goal, 'fromHub')];
 }
 
-function labelOf({ kind, metadata }: JsonObject): string {
+export function labelOf({ kind, metadata }: JsonObject): string {
   const name = field(metadata, 'name') ?? field(metadata, 'generateName') ?? '(no name)';
   return `${String(kind)} ${[field(metadata, 'namespace'), name].filter(isText).join('/')}`;
 }
@@ -102,6 +123,6 @@ function isText(value: unknown): value is string {
   return typeof value === 'string' && value !== '';
 }
 
-function isTyped(value: unknown): value is JsonObject {
+export function isTyped(value: unknown): value is JsonObject {
   return isJsonObject(value) && isText(value.apiVersion) && isText(value.kind);
 }

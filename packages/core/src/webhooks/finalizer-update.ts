@@ -1,4 +1,4 @@
-import { changedPaths, field, sameJson } from '../model/json.js';
+import { field, isJsonObject, type JsonObject } from '../base/json.js';
 
 /** The finalizers, and what the server moves along with them. */
 const MOVING: readonly string[] = Object.freeze(['finalizers', 'managedFields', 'resourceVersion']);
@@ -7,9 +7,29 @@ const MOVING: readonly string[] = Object.freeze(['finalizers', 'managedFields', 
 export function changesOnlyFinalizers(previous: unknown, object: unknown): boolean {
   const finalizersOf = (one: unknown): unknown => field(field(one, 'metadata'), 'finalizers') ?? [];
   return (
-    !sameJson(finalizersOf(previous), finalizersOf(object)) &&
-    changedPaths(previous, object).every(([first, second = '']) => first === 'metadata' && MOVING.includes(second))
+    !sameAtAnyDepth(finalizersOf(previous), finalizersOf(object)) && sameAtAnyDepth(restOf(previous), restOf(object))
   );
+}
+
+function restOf(object: unknown): JsonObject {
+  const metadata = Object.entries(field(object, 'metadata') ?? {}).filter(([key]) => !MOVING.includes(key));
+  return { ...(object as JsonObject), metadata: Object.fromEntries(metadata) };
+}
+
+/** As `sameJson`, without recursion, since an object that is nested too deep must be able to lose its finalizers. */
+function sameAtAnyDepth(first: unknown, second: unknown): boolean {
+  const pending = [first, second];
+  while (pending.length > 0) {
+    const [b, a] = [pending.pop(), pending.pop()];
+    if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) {
+      a.forEach((item, index) => pending.push(item, b[index]));
+    } else if (isJsonObject(a) && isJsonObject(b)) {
+      for (const key of new Set([...Object.keys(a), ...Object.keys(b)])) pending.push(field(a, key), field(b, key));
+    } else if (a !== b) {
+      return false;
+    }
+  }
+  return true;
 }
 
 const finalizers = (object: string): string =>

@@ -1,4 +1,4 @@
-import { parseLabelSelector } from '../model/selector.js';
+import { parseLabelSelector } from '../base/selector.js';
 
 /** An entry of a LabelSelector's `matchExpressions`. */
 export interface LabelRequirement {

@@ -1,4 +1,4 @@
-import { clientConfigOf, type WebhookAddress } from '../model/webhook-address.js';
+import { clientConfigOf, type WebhookAddress } from '../description/webhook-address.js';
 import type { Webhook, WebhookConfiguration } from './configurations.js';
 
 // The API server acts on a configuration a moment after storing it, and does not say when. A dry run finds that out.

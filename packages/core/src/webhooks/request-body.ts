@@ -1,14 +1,14 @@
 import type { IncomingMessage } from 'node:http';
-import type { Clock } from '../model/clock.js';
+import type { Clock } from '../base/clock.js';
 import { failure, type Answer } from './answer.js';
 import type { Limits } from './reviews.js';
 
-/** The JSON of a request, or the answer that it gets in place of a review. */
-export function readJson(
+/** The body of a request, or the answer that it gets in place of a review. */
+export function readBody(
   request: IncomingMessage,
   { timeout, largestBody }: Limits,
   clock: Clock,
-): Promise<{ json: unknown } | Answer> {
+): Promise<Buffer | Answer> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -31,12 +31,7 @@ export function readJson(
     request.on('error', () => refuse(400, 'The body broke off.'));
     request.on('end', () => {
       timer.cancel();
-      try {
-        resolve({ json: JSON.parse(Buffer.concat(chunks.splice(0)).toString()) });
-      } catch {
-        // The parser's own message quotes the text, which may be a Secret.
-        refuse(400, 'The body is not JSON.');
-      }
+      resolve(Buffer.concat(chunks.splice(0)));
     });
   });
 }

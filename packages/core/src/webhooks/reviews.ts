@@ -1,21 +1,28 @@
 import type { Logger } from 'winston';
-import { abortable } from '../client/abortable.js';
-import type { AdmissionHandler } from '../model/admission.js';
-import type { Class, Injector } from '../model/class.js';
-import type { Clock } from '../model/clock.js';
-import type { AdmissionDescription, WebhooksDescription } from '../model/description.js';
-import { messageOf } from '../model/errors.js';
-import { field } from '../model/json.js';
-import type { KubeObject } from '../model/object.js';
-import { groupKindOf } from '../model/resource.js';
-import { admissionPath, CONVERSION_PATH } from '../model/webhook-address.js';
+import type { AdmissionHandler } from '../api/admission.js';
+import type { Class } from '../api/class.js';
+import type { KubeObject } from '../api/object.js';
+import type { Clock } from '../base/clock.js';
+import { withDeadline } from '../base/deadline.js';
+import { messageOf } from '../base/errors.js';
+import type { Injector } from '../base/injector.js';
+import { field } from '../base/json.js';
+import { groupKindOf } from '../base/kinds.js';
+import { enforceLimits, excessOf } from '../base/limits.js';
+import { abortable } from '../cluster/client/abortable.js';
+import type { AdmissionDescription, WebhooksDescription } from '../description/description.js';
+import { admissionPath, CONVERSION_PATH } from '../description/webhook-address.js';
 import { schemaOf } from '../schema/define-resource.js';
 import { answerWith, readQuestion } from './admission-review.js';
+import { parseAdmission } from './admission-text.js';
 import { admit } from './admit.js';
 import { failure, type Answer } from './answer.js';
 import { phasesOf, type Phase } from './configurations.js';
+import { reviewConversionText } from './conversion-text.js';
 import { loadConverters, reviewConversion } from './conversion.js';
 import { changesOnlyFinalizers } from './finalizer-update.js';
+import { LargeIntegers } from './large-integers.js';
+import { LargeReviews } from './large-reviews.js';
 
 export interface ReviewsOptions {
   readonly webhooks: WebhooksDescription;
@@ -58,6 +65,7 @@ const CONVERSION_TIMEOUT = 30_000;
 /** Answers the API server's reviews, however they arrive. */
 export class Reviews {
   private readonly endpoints = new Map<string, Endpoint>();
+  private readonly large = new LargeReviews();
 
   constructor(private readonly options: ReviewsOptions) {
     const { admissions, conversions } = options.webhooks;
@@ -66,7 +74,7 @@ export class Reviews {
         this.endpoints.set(admissionPath(phase, admission.name), {
           timeout: admission.timeout,
           largestBody: LARGEST_ADMISSION,
-          answer: (body, signal) => this.admit(admission, phase, body, signal),
+          answer: (body, signal) => this.large.inTurn(body, signal, () => this.admit(admission, phase, body, signal)),
         });
       }
     }
@@ -82,12 +90,15 @@ export class Reviews {
     return this.endpoints;
   }
 
-  /** Never rejects. A status other than 200 is no verdict, but a failed call. `signal` says that the caller has left. */
+  /**
+   * Never rejects. A status other than 200 is no verdict, but a failed call. `body` is parsed JSON, or a Buffer of its
+   * text. `signal` says that the caller has left.
+   */
   async review(path: string, body: unknown, signal: AbortSignal): Promise<Answer> {
     const endpoint = this.endpoints.get(path);
     if (endpoint) return endpoint.answer(body, signal);
     this.options.onStray?.(path);
-    return failure(404, 'This operator has no such webhook. Is the configuration of another release?');
+    return failure(404, 'This operator has no such webhook. Is the configuration that of another version?');
   }
 
   private async admit(
@@ -97,12 +108,20 @@ export class Reviews {
     signal: AbortSignal,
   ): Promise<Answer> {
     const { target, names, type, timeout, operations } = admission;
-    const question = readQuestion(body, admission);
+    const parsed = Buffer.isBuffer(body) ? parseAdmission(body) : { review: body, integers: new LargeIntegers() };
+    if ('status' in parsed) return parsed;
+    const { review, integers } = parsed;
+    const question = readQuestion(review, admission);
     if (typeof question === 'string') return failure(400, question);
     const { operation, object, previous, name, namespace } = question;
     const isForHandler = operations.includes(operation) && (phase === 'validate' || operation !== 'DELETE');
     if (!isForHandler || (operation === 'UPDATE' && changesOnlyFinalizers(previous, object))) {
       return answerWith({}, question, names);
+    }
+    if (previous) enforceLimits(previous as unknown as KubeObject);
+    const excess = operation !== 'DELETE' && excessOf(enforceLimits(object as unknown as KubeObject));
+    if (excess) {
+      return answerWith({ violations: [{ message: `${names.kind} ${name} is refused: ${excess}` }] }, question, names);
     }
 
     const logger = this.options.logger.child({ webhook: admission.name, operation, kind: names.kind, namespace, name });
@@ -120,7 +139,14 @@ export class Reviews {
       }
       const handler = (await this.options.injector.openScope().get(target)) as AdmissionHandler<KubeObject>;
       limited.throwIfAborted();
-      const verdict = await admit(question, { handler, phase, schema: schemaOf(type), signal: limited, logger });
+      const verdict = await admit(question, {
+        handler,
+        phase,
+        schema: schemaOf(type),
+        integers,
+        signal: limited,
+        logger,
+      });
       return answerWith(verdict, question, names);
     });
   }
@@ -128,7 +154,10 @@ export class Reviews {
   private convert(body: unknown, signal: AbortSignal): Promise<Answer> {
     const { webhooks, injector, logger } = this.options;
     return this.guarded({ subject: 'The conversion', timeout: CONVERSION_TIMEOUT, logger }, signal, async () => {
-      const answer = reviewConversion(body, await loadConverters(webhooks.conversions, injector.openScope()));
+      const converters = await loadConverters(webhooks.conversions, injector.openScope());
+      const answer = Buffer.isBuffer(body)
+        ? reviewConversionText(body, converters)
+        : reviewConversion(body, converters);
       const problem = ['response', 'result', 'message'].reduce(field, answer.body);
       if (typeof problem === 'string') {
         logger.error(problem);
@@ -144,27 +173,25 @@ export class Reviews {
     answer: (limited: AbortSignal) => Promise<Answer>,
   ): Promise<Answer> {
     const { subject, timeout, logger } = work;
-    const end = new AbortController();
-    const timer = this.options.clock.after(timeout, () =>
-      end.abort(new Error(`${subject} did not return within ${timeout / 1000} s.`)),
-    );
-    const abandon = (): void => end.abort(new Error(`${subject} had not returned when its caller stopped waiting.`));
-    if (signal.aborted) abandon();
-    signal.addEventListener('abort', abandon);
+    let expired: Error | undefined;
+    const deadline = {
+      clock: this.options.clock,
+      timeout,
+      signal,
+      timeoutError: () => (expired = new Error(`${subject} did not return within ${timeout / 1000} s.`)),
+      abortError: () => (expired = new Error(`${subject} had not returned when its caller stopped waiting.`)),
+    };
     try {
-      return await abortable(answer(end.signal), end.signal);
+      return await withDeadline(deadline, (signalOf) => answer(signalOf()));
     } catch (error) {
-      if (end.signal.aborted) {
-        logger.error(messageOf(end.signal.reason));
-        return failure(504, messageOf(end.signal.reason));
+      if (expired) {
+        logger.error(expired.message);
+        return failure(504, expired.message);
       }
       logThrow(error, work);
       this.options.onThrow?.();
       // Whoever may write the kind reads this, and an error's text is not meant for them.
       return failure(500, `${subject} failed. The operator's log says why.`);
-    } finally {
-      timer.cancel();
-      signal.removeEventListener('abort', abandon);
     }
   }
 }

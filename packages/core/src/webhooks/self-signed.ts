@@ -7,14 +7,19 @@ const DAY = 86_400_000;
 const SUBJECT = 'CN=kubewright-development';
 
 /** A certificate for the host of `url` that is its own authority. Its key never leaves memory. */
-export async function selfSigned(url: string): Promise<KeyPair> {
+export function selfSigned(url: string): Promise<KeyPair> {
+  return issueCertificate({ subject: SUBJECT, host: new URL(url).hostname.replace(/^\[|\]$/g, ''), now: new Date() });
+}
+
+/** A certificate that is its own authority, and is valid for a year. */
+export async function issueCertificate(request: { subject: string; host: string; now: Date }): Promise<KeyPair> {
+  const { subject, host } = request;
   const x509 = await import('@peculiar/x509');
-  const host = new URL(url).hostname.replace(/^\[|\]$/g, '');
   const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
   // The API server judges it by its own clock, which in a virtual machine may lag.
-  const now = Date.now();
+  const now = request.now.getTime();
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
-    name: SUBJECT,
+    name: subject,
     notBefore: new Date(now - DAY),
     notAfter: new Date(now + 365 * DAY),
     signingAlgorithm: ALGORITHM,

@@ -3,11 +3,11 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import type { Logger } from 'winston';
-import type { Clock } from '../model/clock.js';
-import type { WebhookServerDescription } from '../model/description.js';
-import { SetupError, messageOf } from '../model/errors.js';
+import type { Clock } from '../base/clock.js';
+import { SetupError, messageOf } from '../base/errors.js';
+import type { WebhookServerDescription } from '../description/description.js';
 import { failure, type Answer } from './answer.js';
-import { readJson } from './request-body.js';
+import { readBody } from './request-body.js';
 import type { Limits, Reviews } from './reviews.js';
 import type { KeyPair } from './serving-certificate.js';
 
@@ -101,7 +101,7 @@ export class WebhookServer {
     this.exchanges.add(exchange);
     this.answer(request, left.signal)
       .then(({ status, body }) => {
-        const text = JSON.stringify(body);
+        const text = Buffer.isBuffer(body) ? body : JSON.stringify(body);
         if (status === 408 || !this.server.listening) response.setHeader('Connection', 'close');
         if (status === 405) response.setHeader('Allow', 'POST');
         response.writeHead(status, { 'Content-Type': 'application/json' }).end(text);
@@ -123,7 +123,7 @@ export class WebhookServer {
 
   private async review(request: IncomingMessage, path: string, limits: Limits, signal: AbortSignal): Promise<Answer> {
     if (request.method !== 'POST') return failure(405, 'Use POST.');
-    const body = await readJson(request, limits, this.options.clock);
-    return 'json' in body ? this.options.reviews.review(path, body.json, signal) : body;
+    const body = await readBody(request, limits, this.options.clock);
+    return Buffer.isBuffer(body) ? this.options.reviews.review(path, body, signal) : body;
   }
 }

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import type { Logger } from 'winston';
-import { SetupError, messageOf } from '../model/errors.js';
+import { SetupError, messageOf } from '../base/errors.js';
 
 /** PEM. */
 export interface KeyPair {

@@ -1,0 +1,13 @@
+import type { Awaitable, Class } from '../api/class.js';
+
+/** One controller run's view of the container. What it resolves shares the run's `reconcile`-scoped providers. */
+export interface RunScope {
+  /** Returns a singleton at once. Returns a promise only for what is built for this run. */
+  get<T>(target: Class<T>): Awaitable<T>;
+}
+
+/** All that the runtime knows of the container. */
+export interface Injector {
+  /** Builds nothing, so it is cheap enough to call for each run. */
+  openScope(): RunScope;
+}
