@@ -1,11 +1,17 @@
 export { startControlPlane } from './control-plane/control-plane.js';
 export type { ControlPlane, ControlPlaneOptions, RestartOptions } from './control-plane/control-plane.js';
 export type { RequestPattern } from './cluster/failures.js';
+export type { PodAnswers } from './cluster/pod-answers.js';
+export type { TestRemoteCluster } from './cluster/remote-server.js';
 export type { Write } from './cluster/requests.js';
 export type { TestCluster } from './cluster/test-cluster.js';
+export type { PodOutcome } from './cluster/workloads/workloads.js';
 export { explore, type Exploration } from './explore/explore.js';
 export type { ExploreOptions, FaultKind } from './explore/options.js';
 export { Test, type TestingModuleBuilder } from './module/builder.js';
+export { overrideOperator, type NestTestingBuilder, type OverriddenOperator } from './module/override-operator.js';
+export type { ModuleOverride, Overrides, ProviderOverride } from './module/overrides.js';
+export type { TestReplica } from './module/replica-set.js';
 export type { LogLine } from './module/test-logger.js';
 export type { StartOptions, TestingModule } from './module/testing-module.js';
 export { createEntity } from './unit/create-entity.js';

@@ -1,26 +1,28 @@
-import type { AroundPass } from '../../../core/src/dispatch/services.js';
+import type { AroundPass } from '../../../core/src/internal.js';
 import { nextTurn, realClock } from '../time/real-time.js';
 
 export interface RunningPass {
   readonly subject: string;
+  /** The operator that runs it. Replicas share one `Activity`. */
+  readonly owner: object;
   /** A webhook's review counts as a pass while it runs. A request may be waiting for it. */
   readonly isReview?: boolean;
-  /** In real time. */
+  /** When the pass began, in real time. */
   since: number;
-  /** Lets the queue go on as if it had returned. */
+  /** Lets the queue go on as if the pass had returned. */
   abandon(): void;
 }
 
-/** At one instant of virtual time, with no write by the test, more than this is a loop however quickly it came. */
+/** More passes over one object than this, with no write by the test and no move of virtual time, count as a loop. */
 const MOST_PASSES_OF_ONE = 300;
 const MOST_PASSES = 50_000;
 
-/** Follows an operator's passes and requests, and can hold them up. */
+/** Follows an operator's passes and requests, and can pause them. */
 export class Activity {
   readonly running = new Set<RunningPass>();
   /** The passes over each object since `reset`. */
   readonly counts = new Map<string, number>();
-  /** It has been held up for looping. */
+  /** The operator has been paused because it loops. */
   isLooping = false;
   requests = 0;
   /** Grows with every pass and request. */
@@ -28,11 +30,11 @@ export class Activity {
   /** Grows with every pass. */
   passes = 0;
   private passesAtReset = 0;
-  /** While the process is dead: it resolves when the remains are cleared away. */
+  /** Set while the operator is crashed. It resolves when the crashed operator has been cleaned up. */
   frozen: Promise<void> | undefined;
   private held: (() => void)[] | undefined;
 
-  readonly aroundPass: AroundPass = async (subject, work) => {
+  async aroundPass(owner: object, ...[subject, work]: Parameters<AroundPass>): Promise<void> {
     if (this.frozen) return this.frozen;
     const count = (this.counts.get(subject) ?? 0) + 1;
     this.counts.set(subject, count);
@@ -43,7 +45,7 @@ export class Activity {
     }
     let abandon!: () => void;
     const abandoned = new Promise<void>((resolve) => (abandon = resolve));
-    const pass: RunningPass = { subject, since: realClock.now(), abandon };
+    const pass: RunningPass = { subject, owner, since: realClock.now(), abandon };
     this.running.add(pass);
     try {
       await Promise.race([work(), abandoned]);
@@ -51,14 +53,14 @@ export class Activity {
     } finally {
       this.running.delete(pass);
     }
-  };
+  }
 
-  async review<T>(subject: string, work: () => Promise<T>): Promise<T> {
+  async review<T>(owner: object, subject: string, work: () => Promise<T>): Promise<T> {
     let abandon!: () => void;
     const abandoned = new Promise<never>(
       (_, reject) => (abandon = () => reject(new Error('the operator has stopped'))),
     );
-    const pass: RunningPass = { subject, isReview: true, since: realClock.now(), abandon };
+    const pass: RunningPass = { subject, owner, isReview: true, since: realClock.now(), abandon };
     this.running.add(pass);
     try {
       return await Promise.race([work(), abandoned]);
@@ -68,8 +70,12 @@ export class Activity {
   }
 
   /** Fails the reviews that are under way, as a lost connection does. */
-  dropReviews(): void {
-    for (const pass of this.running) if (pass.isReview) pass.abandon();
+  dropReviews(owner: object): void {
+    for (const pass of this.runningIn(owner)) if (pass.isReview) pass.abandon();
+  }
+
+  runningIn(owner: object): RunningPass[] {
+    return [...this.running].filter((pass) => pass.owner === owner);
   }
 
   /** `send` is called in a later turn, as it would be over a network. */
@@ -84,12 +90,12 @@ export class Activity {
     }
   }
 
-  /** Stops the operator where it is. Left spinning, it would keep the test's process alive. */
+  /** Pauses the operator. A looping operator would otherwise keep the test's process alive. */
   hold(): void {
     this.held ??= [];
   }
 
-  /** Forgets the counts, and lets go of what is held. */
+  /** Forgets the counts, and resumes the passes and requests that were paused. */
   reset(): void {
     this.counts.clear();
     this.passesAtReset = this.passes;

@@ -1,17 +1,23 @@
-import type { Api } from '../../../core/src/client/api.js';
-import { groupVersionPath } from '../../../core/src/client/paths.js';
-import { delay } from '../../../core/src/model/clock.js';
-import type { KindUse } from '../../../core/src/model/description.js';
-import { hasCode } from '../../../core/src/model/errors.js';
-import { field } from '../../../core/src/model/json.js';
-import { groupKindOf, type KindNames } from '../../../core/src/model/resource.js';
-import { buildCrd, CRD_KIND, derivePlural, type Crd } from '../../../core/src/schema/crd.js';
-import { schemaOf } from '../../../core/src/schema/define-resource.js';
+import {
+  delay,
+  hasCode,
+  field,
+  groupKindOf,
+  groupVersionPath,
+  buildCrd,
+  CRD_KIND,
+  derivePlural,
+  schemaOf,
+  type KindNames,
+  type Api,
+  type KindUse,
+  type Crd,
+} from '../../../core/src/internal.js';
 import { realClock } from '../time/real-time.js';
 
 const LONGEST_WAIT = 30_000;
 
-/** From a `defineResource`'s schema. Any other kind gets a stand-in, which takes any content and has a status. */
+/** The CRD for a `defineResource` kind. Any other kind gets a stand-in, which takes any content and has a status. */
 export function crdOf({ names, type }: KindUse): Crd {
   const schema = schemaOf(type);
   if (schema?.problems.length) {
@@ -20,7 +26,7 @@ export function crdOf({ names, type }: KindUse): Crd {
   if (schema) return buildCrd(names, schema);
   const { group, version, kind, plural = derivePlural(kind), scope = 'Namespaced' } = names;
   const openAPIV3Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
-  // The server asks for it in Kubernetes' own groups, such as that of the Gateway API.
+  // The server requires this annotation in Kubernetes' own groups, such as that of the Gateway API.
   const annotations = { 'api-approved.kubernetes.io': 'unapproved, a stand-in for tests' };
   const metadata = { name: `${plural}.${group}`, annotations };
   const versions = [
@@ -44,7 +50,7 @@ export async function isServed(api: Api, names: KindNames): Promise<boolean> {
   }
 }
 
-/** Creates or updates it, and waits until it is served. Resolves to whether its kind is new. */
+/** Creates or updates a CRD, and waits until its kind is served. Resolves to whether the kind is new. */
 export async function installCrd(api: Api, crd: Crd): Promise<boolean> {
   const { group, names, versions } = crd.spec;
   const kind = { group, kind: names.kind, version: versions.find(({ served }) => served)?.name ?? '' };

@@ -1,7 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { inspect } from 'node:util';
-import type { TransportResponse } from '../../../core/src/client/transport.js';
-import { copyJson, field, isJsonObject, sameJson } from '../../../core/src/model/json.js';
+import { copyJson, field, isJsonObject, sameJson, type TransportResponse } from '../../../core/src/internal.js';
 import { isWrite, type ResourceRequest } from './requests.js';
 
 /** What a request must have in order to match. Without a `verb` it is any write; an Event only if `kind` says so. */
@@ -44,6 +43,7 @@ export class Failures {
     const failure = [...this.waiting].find(({ pattern }) => matches(pattern, request));
     if (!failure) return undefined;
     if (--failure.left === 0) this.waiting.delete(failure);
+    if (failure.code === 404) return notFound(request);
     // As from a real server, which sends Retry-After with every 429.
     return { ...refusal(failure.code, 'refused by failNext'), retryAfter: failure.code === 429 ? 1000 : undefined };
   }
@@ -64,6 +64,12 @@ function matches(pattern: RequestPattern, request: ResourceRequest): boolean {
 function contains(actual: unknown, wanted: unknown): boolean {
   if (!isJsonObject(wanted)) return sameJson(actual, wanted);
   return Object.entries(wanted).every(([key, value]) => contains(field(actual, key), value));
+}
+
+/** Only a Status that names the object counts as its absence. */
+function notFound({ name }: ResourceRequest): TransportResponse {
+  const { status, body } = refusal(404, 'refused by failNext');
+  return { status, body: { ...(body as object), details: { name } } };
 }
 
 export function refusal(code: number, message: string): TransportResponse {

@@ -1,9 +1,15 @@
-import type { Transport, TransportRequest, TransportResponse } from '../../../core/src/client/transport.js';
-import type { Write } from './requests.js';
+import type { Transport, TransportRequest, TransportResponse } from '../../../core/src/internal.js';
+import type { ResourceRequest, Write } from './requests.js';
 
 export interface InterceptedWrite {
   readonly write: Write;
   readonly request: TransportRequest;
+  send(): Promise<TransportResponse>;
+}
+
+/** A GET of one object. */
+export interface InterceptedRead {
+  readonly read: ResourceRequest;
   send(): Promise<TransportResponse>;
 }
 
@@ -14,8 +20,9 @@ export interface InterceptedWatch {
   deliver(line: unknown): void;
 }
 
-/** Stands between the operator and the server, and decides what becomes of each write and watch. */
+/** Stands between the operator and the server, and decides what becomes of each read, write and watch. */
 export interface Interceptor {
+  read(read: InterceptedRead): Promise<TransportResponse>;
   write(write: InterceptedWrite): Promise<TransportResponse>;
   watch(watch: InterceptedWatch): Promise<TransportResponse>;
 }

@@ -1,26 +1,32 @@
-import type { Api } from '../../../core/src/client/api.js';
-import type { KindUse, TypeResolver } from '../../../core/src/model/description.js';
-import { field, isJsonObject } from '../../../core/src/model/json.js';
-import { groupKindOf, type AnyResourceType } from '../../../core/src/model/resource.js';
-import { CRD_KIND, type Crd } from '../../../core/src/schema/crd.js';
-import { schemaOf } from '../../../core/src/schema/define-resource.js';
-import type { WebhookSite } from '../webhooks/site.js';
+import {
+  field,
+  isJsonObject,
+  groupKindOf,
+  CRD_KIND,
+  schemaOf,
+  type AnyResourceType,
+  type Api,
+  type KindUse,
+  type TypeResolver,
+  type Crd,
+} from '../../../core/src/internal.js';
+import type { WebhookListener } from '../webhooks/listener.js';
 import type { Backend } from './backend.js';
 import { crdOf, installCrd, isServed } from './crds.js';
 
 /** A resource type, or the manifest of a CustomResourceDefinition. */
 export type CrdSource = AnyResourceType | { kind?: string; metadata?: object; spec: object };
 
-/** Sees to it that a test's cluster serves the kinds that the test uses. */
+/** Makes a test's cluster serve the kinds that the test uses. */
 export class Kinds {
-  /** By group and kind. Those that are to be missing are here too. */
+  /** By group and kind. It also holds the kinds that the test wants to be missing. */
   private readonly handled = new Map<string, Promise<boolean>>();
 
   constructor(
     private readonly api: Api,
     private readonly backend: Backend,
     private readonly resolve: TypeResolver,
-    private readonly conversion?: { readonly crds: readonly Crd[]; readonly site: WebhookSite },
+    private readonly conversion?: { readonly crds: readonly Crd[]; readonly listener: WebhookListener },
   ) {}
 
   leaveOut(type: AnyResourceType): void {
@@ -29,7 +35,7 @@ export class Kinds {
 
   /** Installs `given`, and then each of `used` that has not been installed or left out. */
   async install({ given = [], used = [] }: { given?: readonly CrdSource[]; used?: readonly KindUse[] }): Promise<void> {
-    // A kind's own definition goes before a stand-in for it.
+    // Install a kind's own definition in preference to a stand-in.
     const definedFirst = used.toSorted((a, b) => Number(!schemaOf(a.type)) - Number(!schemaOf(b.type)));
     const work = [...given.map((source) => this.replace(source)), ...definedFirst.map((use) => this.once(use))];
     if ((await Promise.all(work)).includes(true)) await this.backend.noticeKinds();
@@ -72,7 +78,7 @@ export class Kinds {
     const own = this.convertedCrd(idOf(crd));
     if (!own) return installCrd(this.api, crd);
     const isNew = await installCrd(this.api, { ...crd, spec: { ...crd.spec, conversion: own.spec.conversion } });
-    await this.conversion?.site.awaitConversion(crd);
+    await this.conversion?.listener.awaitConversion(crd);
     return isNew;
   }
 

@@ -1,10 +1,10 @@
-import type { Transport, TransportRequest, TransportResponse } from '../../../core/src/client/transport.js';
-import { field } from '../../../core/src/model/json.js';
+import { field, type Transport, type TransportRequest, type TransportResponse } from '../../../core/src/internal.js';
 import type { Activity } from './activity.js';
 import type { Backend } from './backend.js';
 import type { Failures } from './failures.js';
 import type { Interceptor } from './interceptor.js';
 import { addressOf, describeRequest, isWrite, type Address, type ResourceRequest, type Write } from './requests.js';
+import type { ScriptedPods } from './scripted-pods.js';
 
 export interface LinkOptions {
   /** Asked at each request, since the container is built before the test has said where it runs. */
@@ -12,6 +12,7 @@ export interface LinkOptions {
   interceptor(): Interceptor | undefined;
   readonly activity: Activity;
   readonly failures: Failures;
+  readonly pods: ScriptedPods;
   readonly writes: Write[];
 }
 
@@ -32,8 +33,9 @@ export class OperatorLink implements Transport {
     return activity.request(async () => {
       const { described, refusal } = await this.admit(request);
       if (refusal) return refusal;
-      const send = (): Promise<TransportResponse> => this.connection().send(request);
+      const send = (): Promise<TransportResponse> => this.options.pods.send(request, this.connection());
       const interceptor = this.options.interceptor();
+      if (interceptor && described?.verb === 'get') return interceptor.read({ read: described, send });
       if (!interceptor || !described || !isWrite(described)) return send();
       const response = await interceptor.write({ write: described, request, send });
       // An error in place of the answer would run the `catch` and `finally` blocks of a process that is dead.
@@ -64,7 +66,8 @@ export class OperatorLink implements Transport {
     request: TransportRequest,
   ): Promise<{ described?: ResourceRequest; refusal?: TransportResponse }> {
     const address = addressOf(request);
-    if (!address) return {};
+    // The requests of an election are no part of what the test is about.
+    if (!address || request.reserved) return {};
     const described = describeRequest(request, address, await this.kindAt(address));
     request.signal?.throwIfAborted();
     this.assertOpen();

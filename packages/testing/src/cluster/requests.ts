@@ -1,40 +1,27 @@
-import type { TransportRequest } from '../../../core/src/client/transport.js';
-import { copyJson, field } from '../../../core/src/model/json.js';
+import { copyJson, field, type Address, type TransportRequest } from '../../../core/src/internal.js';
+
+export { addressOf, type Address } from '../../../core/src/internal.js';
 
 /** A request to change something, whether or not the server took it. */
 export interface Write {
+  /** The operator writes dependents and status with 'apply'. */
   verb: 'create' | 'apply' | 'update' | 'patch' | 'delete';
+  /** Such as 'ConfigMap'. */
   kind: string;
   /** For a creation with `generateName`, the prefix. */
   name: string;
+  /** Absent for a cluster-scoped object. */
   namespace?: string;
+  /** Such as 'status'. `Pods` sends a 'create' to 'exec', 'portforward' or 'eviction'. */
   subresource?: string;
+  /** The object or the patch that was sent. For an exec, its `command` and `container`. */
   body?: unknown;
+  /** Present when the request asked the server to store nothing. */
   dryRun?: true;
 }
 
 /** Any request to a resource. The `name` of a list or a watch is empty. */
 export type ResourceRequest = Omit<Write, 'verb'> & { verb: Write['verb'] | 'get' | 'list' | 'watch' };
-
-/** What the path of a request names. */
-export interface Address {
-  /** `/api/v1`, or `/apis/<group>/<version>`. */
-  readonly root: string;
-  readonly plural: string;
-  readonly namespace?: string;
-  readonly name?: string;
-  readonly subresource?: string;
-}
-
-const RESOURCE_PATH =
-  /^(\/api\/[^/]+|\/apis\/[^/]+\/[^/]+)(?:\/namespaces\/([^/]+)(?=\/(?!(?:status|finalize)$)))?\/([^/]+)(?:\/([^/]+))?(?:\/(.+))?$/;
-
-/** Undefined for discovery and the like. */
-export function addressOf({ path }: Pick<TransportRequest, 'path'>): Address | undefined {
-  const [, root, namespace, plural, name, subresource] = RESOURCE_PATH.exec(path.split('?')[0]!) ?? [];
-  if (!root || !plural) return undefined;
-  return { root, plural, namespace, name: name && decodeURIComponent(name), subresource };
-}
 
 export function pathOf({ root, namespace, plural, name }: Address): string {
   return [root, namespace && `namespaces/${namespace}`, plural, name && encodeURIComponent(name)]
@@ -44,13 +31,23 @@ export function pathOf({ root, namespace, plural, name }: Address): string {
 
 export function describeRequest(request: TransportRequest, address: Address, kind: string): ResourceRequest {
   const { namespace, subresource } = address;
-  const query = new URLSearchParams(request.path.split('?')[1]);
+  const query = queryOf(request);
   const metadata = field(request.body, 'metadata');
   const name = address.name ?? String(field(metadata, 'name') ?? field(metadata, 'generateName') ?? '');
   const verb = verbOf(request, address, query);
   // A deletion's body holds only options.
-  const body = verb === 'delete' ? undefined : request.body;
+  const body = verb === 'delete' ? undefined : request.upgrade ? upgradeOptionsOf(query) : request.body;
   return copyJson({ verb, kind, name, namespace, subresource, body, dryRun: query.has('dryRun') || undefined });
+}
+
+export function queryOf({ path }: Pick<TransportRequest, 'path'>): URLSearchParams {
+  return new URLSearchParams(path.split('?')[1]);
+}
+
+/** What an exec or a port-forward asks for. */
+function upgradeOptionsOf(query: URLSearchParams): object {
+  if (query.has('ports')) return { port: Number(query.get('ports')) };
+  return { command: query.getAll('command'), container: query.get('container') ?? undefined };
 }
 
 export function isWrite(request: ResourceRequest): request is Write {
@@ -65,6 +62,7 @@ export function requestLabel({ verb, kind, namespace, name, subresource }: Resou
 function verbOf(request: TransportRequest, { name }: Address, query: URLSearchParams): ResourceRequest['verb'] {
   switch (request.method) {
     case 'GET':
+      if (request.upgrade) return 'create';
       if (name !== undefined) return 'get';
       return query.has('watch') ? 'watch' : 'list';
     case 'POST':

@@ -1,6 +1,6 @@
-import { nameOf, type KubeObject } from '../../../core/src/model/object.js';
-import { groupKindOf, groupOf } from '../../../core/src/model/resource.js';
-import { timestamp } from '../in-memory/object.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import { groupKindOf, groupOf, nameOf } from '../../../core/src/internal.js';
+import { timestamp } from '../../../simulator/src/index.js';
 
 interface Workload extends KubeObject {
   spec?: { replicas?: number; completions?: number };

@@ -1,6 +1,6 @@
-import { delay } from '../../../core/src/model/clock.js';
+import { delay, type Informer } from '../../../core/src/internal.js';
 import type { LogLine } from '../module/test-logger.js';
-import type { TestedOperator } from '../module/tested-operator.js';
+import type { OperatorClock } from '../time/operator-clock.js';
 import { nextTurn, realClock } from '../time/real-time.js';
 import type { VirtualClock } from '../time/virtual-clock.js';
 import type { Activity, RunningPass } from './activity.js';
@@ -9,26 +9,34 @@ import type { Failures } from './failures.js';
 import type { Write } from './requests.js';
 import { unsettledError } from './unsettled.js';
 
+/** One operator, or all the replicas of one. */
+export interface Settling {
+  readonly activity: Activity;
+  readonly clock: Pick<OperatorClock, 'isPausing' | 'retryWatches'>;
+  readonly informers: readonly Informer[];
+  readonly hasCrashed: boolean;
+}
+
 export interface SettlerOptions {
-  readonly backend: Backend;
+  readonly backend: Pick<Backend, 'lag'>;
   readonly clock: VirtualClock;
   readonly failures: Failures;
   readonly writes: readonly Write[];
   readonly logs: readonly LogLine[];
   /** The real time that one pass may take, in milliseconds. */
   readonly timeout: number;
-  /** The real time that a whole settling may take. */
+  /** The real time that one call of `settle` may take in all. */
   readonly totalTimeout: number;
-  operator(): TestedOperator;
-  /** Puts a new operator in the place of one that has crashed. */
+  operator(): Settling;
+  /** Starts a new operator in place of a crashed operator. */
   revive(): Promise<void>;
 }
 
-/** A slow loop never reaches the counts at which `Activity` stops a quick one. */
+/** A slow loop never reaches the counts at which `Activity` stops a quick loop. */
 const SLOW_LOOP_PASSES = 10;
-/** One to try a watch again, and one to trust it. */
+/** One round to try a watch again, and one round for the informer to trust the new watch. */
 const WATCH_ROUNDS = 2;
-/** After virtual time has timed a run out, the share of `timeout` that it gets in which to return. */
+/** The share of `timeout` that a run gets to return, after virtual time has timed the run out. */
 const LAST_CHANCE = 1 / 8;
 
 const LOOP = {
@@ -37,7 +45,7 @@ const LOOP = {
 };
 const RAISE = 'If it only needs longer, raise `settleTimeout` in start().';
 
-/** Waits until an operator has nothing left to do, and moves its time. */
+/** Waits until an operator has nothing left to do, and moves the operator's virtual time. */
 export class Settler {
   constructor(private readonly options: SettlerOptions) {}
 
@@ -50,7 +58,7 @@ export class Settler {
     const { clock } = this.options;
     const end = clock.now() + milliseconds;
     this.restartPatience(1);
-    // A run that hangs may be waiting for its own `timeout`, which lies in the time to come.
+    // A run that hangs may be waiting for its own `timeout`, which falls within the time being advanced.
     do await this.quiesce({ overdue: 'ignore' });
     while (clock.stepTowards(end));
     if (this.activity.running.size === 0) return;
@@ -96,11 +104,11 @@ export class Settler {
       const verdict = this.judge({ stuck, elapsed: realClock.now() - began, lag });
       if (verdict) {
         activity.hold();
-        const evidence = { passes: activity.counts, writes: writes.slice(firstWrite), logs: logs.slice(firstLog) };
-        throw unsettledError(verdict, evidence);
+        const diagnostics = { passes: activity.counts, writes: writes.slice(firstWrite), logs: logs.slice(firstLog) };
+        throw unsettledError(verdict, diagnostics);
       }
       if (isBusy(steps)) {
-        // Nothing has moved, so the operator waits for something real.
+        // No pass or request has begun or ended, so the operator is waiting for real I/O or a real timer.
         if (activity.steps === steps && activity.requests === 0) await delay(realClock, 1);
         continue;
       }
@@ -114,10 +122,7 @@ export class Settler {
       const quietAt = activity.steps;
       lag = await backend.lag(operator.informers);
       if (!lag && activity.steps === quietAt) return;
-      if (lag) {
-        watchRounds = WATCH_ROUNDS;
-        await delay(realClock, 10);
-      }
+      if (lag) watchRounds = WATCH_ROUNDS;
     }
   }
 
@@ -131,7 +136,7 @@ export class Settler {
     const { isLooping, counts } = this.activity;
     if (isLooping) return LOOP;
     if (stuck.length > 0) {
-      // A run may only be waiting for one of them.
+      // A run may only be waiting for a webhook's review.
       const reviews = [...this.activity.running].filter(({ isReview }) => isReview);
       const subjects = [...new Set([...stuck, ...reviews])].map(({ subject }) => subject).join(', ');
       return {

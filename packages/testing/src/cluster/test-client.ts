@@ -1,12 +1,15 @@
-import type { Api } from '../../../core/src/client/api.js';
-import { createKubeClient } from '../../../core/src/client/kube-client.js';
-import { createApi } from '../../../core/src/client/rest-api.js';
-import type { Transport } from '../../../core/src/client/transport.js';
-import type { TypeResolver } from '../../../core/src/model/description.js';
-import { hasCode } from '../../../core/src/model/errors.js';
-import { field } from '../../../core/src/model/json.js';
-import type { KubeClient } from '../../../core/src/model/kube-client.js';
-import type { AnyResourceType, KindNames } from '../../../core/src/model/resource.js';
+import type { KubeClient } from '../../../core/src/index.js';
+import {
+  hasCode,
+  field,
+  createKubeClient,
+  createApi,
+  type AnyResourceType,
+  type KindNames,
+  type Api,
+  type Transport,
+  type TypeResolver,
+} from '../../../core/src/internal.js';
 import { realClock } from '../time/real-time.js';
 import type { Kinds } from './kinds.js';
 import { addressOf } from './requests.js';
@@ -22,7 +25,10 @@ export interface TestClientOptions {
   onWarning(text: string): void;
 }
 
-/** The real client, for somebody other than the operator. The kind and the namespace of what it writes are made for it. */
+/**
+ * The real client, acting as somebody other than the operator. It creates the CRD and the namespace of each object that
+ * it writes.
+ */
 export function createTestClient(options: TestClientOptions): KubeClient {
   const { transport, kinds, resolve, namespace, onWrite, onWarning } = options;
   const send: Transport['send'] = async (given) => {

@@ -5,23 +5,23 @@ const MOST_LINES = 8;
 const RECENT_WRITES = 200;
 const RECENT_LOGS = 50;
 
-export interface Evidence {
+export interface Diagnostics {
   /** The passes over each object. */
   readonly passes: ReadonlyMap<string, number>;
   readonly writes: readonly Write[];
   readonly logs: readonly LogLine[];
 }
 
-/** It names writes and never shows them, since a body may be a Secret's. */
-export function unsettledError({ cause, fix }: { cause: string; fix: string }, evidence: Evidence): Error {
-  const writes = evidence.writes.slice(-RECENT_WRITES).map(requestLabel);
-  const complaints = evidence.logs
+/** The error names writes but never shows their bodies, since a body may be a Secret's. */
+export function unsettledError({ cause, fix }: { cause: string; fix: string }, diagnostics: Diagnostics): Error {
+  const writes = diagnostics.writes.slice(-RECENT_WRITES).map(requestLabel);
+  const complaints = diagnostics.logs
     .slice(-RECENT_LOGS)
     .filter(({ level }) => level === 'error' || level === 'warn')
     .map(({ message }) => message);
   const lines = [
     `The operator does not settle: ${cause}.`,
-    ...section('Passes', evidence.passes),
+    ...section('Passes', diagnostics.passes),
     ...section('Latest writes', tally(writes)),
     ...section('Latest warnings and errors', tally(complaints)),
     fix,

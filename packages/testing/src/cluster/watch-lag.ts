@@ -1,6 +1,5 @@
-import type { Informer } from '../../../core/src/cache/informer.js';
-import type { Api } from '../../../core/src/client/api.js';
-import { hasCode } from '../../../core/src/model/errors.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import { hasCode, type Informer, type Api } from '../../../core/src/internal.js';
 
 /** Names a filled watch that has yet to deliver something that the server holds. */
 export async function watchLag(api: Api, informers: readonly Informer[]): Promise<string | undefined> {
@@ -15,7 +14,12 @@ async function isBehind(api: Api, { target, store }: Informer): Promise<boolean>
   try {
     const { items } = await api.list(target);
     const held = new Map([...store.announced()].map(({ metadata }) => [metadata.uid, metadata.resourceVersion]));
-    const kept = items.filter((item) => target.keep?.(item, { held: held.has(item.metadata.uid) }) ?? true);
+    const isWanted = async ({ apiVersion, kind, metadata }: KubeObject): Promise<boolean> =>
+      held.has(metadata.uid) || (target.wants?.({ apiVersion, kind, metadata }) ?? true);
+    const wanted = await Promise.all(items.map(isWanted));
+    const kept = items.filter(
+      (item, at) => wanted[at] && (target.keep?.(item, { held: held.has(item.metadata.uid) }) ?? true),
+    );
     return (
       kept.length !== held.size || kept.some(({ metadata }) => held.get(metadata.uid) !== metadata.resourceVersion)
     );

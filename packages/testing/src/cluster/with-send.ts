@@ -1,6 +1,6 @@
-import type { Transport } from '../../../core/src/client/transport.js';
+import type { Transport } from '../../../core/src/internal.js';
 
-/** The same transport, but for `send`. */
+/** The same transport, with another `send`. */
 export function withSend(transport: Transport, send: Transport['send']): Transport {
   return {
     send,

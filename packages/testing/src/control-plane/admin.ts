@@ -32,7 +32,7 @@ export async function ask(
   return body;
 }
 
-/** As JSON, which every reader of kubeconfigs takes for YAML. */
+/** The text is JSON, which every reader of kubeconfigs accepts as YAML. */
 export function kubeconfigText({ server, ca, token }: Access): string {
   const name = 'kubewright';
   const kubeconfig = {

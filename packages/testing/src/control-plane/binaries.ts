@@ -5,10 +5,17 @@ export interface Binaries {
   etcd: string;
   apiServer: string;
   controllerManager: string | undefined;
+  scheduler: string | undefined;
   kubectl: string | undefined;
 }
 
-export const PROGRAMS: readonly string[] = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl'];
+export const PROGRAMS: readonly string[] = [
+  'etcd',
+  'kube-apiserver',
+  'kube-controller-manager',
+  'kube-scheduler',
+  'kubectl',
+];
 
 export function pathFolders(env: NodeJS.ProcessEnv): string[] {
   return (env.PATH ?? '').split(delimiter).filter((folder) => folder !== '');
@@ -20,8 +27,13 @@ export function findProgram(name: string, folders: readonly string[]): string | 
 
 /** Undefined unless the folders hold both etcd and kube-apiserver. */
 export function findBinaries(folders: readonly string[]): Binaries | undefined {
-  const [etcd, apiServer, controllerManager, kubectl] = PROGRAMS.map((name) => findProgram(name, folders));
-  return etcd && apiServer ? { etcd, apiServer, controllerManager, kubectl } : undefined;
+  const [etcd, apiServer, controllerManager, scheduler, kubectl] = PROGRAMS.map((name) => findProgram(name, folders));
+  return etcd && apiServer ? { etcd, apiServer, controllerManager, scheduler, kubectl } : undefined;
+}
+
+/** The programs that workloads need, and that are missing. */
+export function missingForNodes({ controllerManager, scheduler }: Binaries): string[] {
+  return [...(controllerManager ? [] : ['kube-controller-manager']), ...(scheduler ? [] : ['kube-scheduler'])];
 }
 
 function isExecutable(path: string): boolean {

@@ -1,20 +1,22 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { findProgram, pathFolders, PROGRAMS } from './binaries.js';
-import { lacksServers, type Source } from './install.js';
+import { findProgram, missingForNodes, pathFolders, PROGRAMS } from './binaries.js';
+import { findInstalled, lacksServers, type Source } from './install.js';
 import type { Command } from './program.js';
 import type { Workspace } from './workspace.js';
 
-const KUBERNETES = '1.34';
-const PACKAGES = [`kubernetes-server=${KUBERNETES}`, `kubernetes-client=${KUBERNETES}`, 'etcd'];
+/** conda-forge does not build the same versions of etcd for every platform. That of Linux is the one that is tested. */
+const ETCD = process.platform === 'linux' && process.arch === 'x64' ? 'etcd=3.4.16' : 'etcd>=3.4.16,<4';
 
-export const CONDA_FOLDER = `conda-forge-${KUBERNETES}-${process.platform}-${process.arch}`;
+export function condaFolder(version: string): string {
+  return `conda-forge-${version}-${process.platform}-${process.arch}`;
+}
 
 /** micromamba or conda. */
 export type Installer = Omit<Command, 'args'>;
 
 export function findInstallers(env: NodeJS.ProcessEnv): Installer[] {
-  // Their shell hooks define a function and one of these variables, and may leave the program itself off PATH.
+  // The installers' shell hooks define a function and one of these variables, and may leave the program off PATH.
   const hooks = { micromamba: env.MAMBA_EXE, conda: env.CONDA_EXE };
   return Object.entries(hooks).flatMap(([name, hook]) => {
     const file = findProgram(name, pathFolders(env)) ?? hook;
@@ -29,7 +31,7 @@ export function createEnvironment(
   { prefix, specs, packageCache }: { prefix: string; specs: readonly string[]; packageCache?: string },
 ): Promise<void> {
   const args = ['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', ...specs];
-  // A private package cache: an interrupted install cannot damage the user's own, nor wait for its lock.
+  // Use a private package cache, so that an install can neither damage the user's cache nor wait for its lock.
   const isolation = {
     CONDA_PKGS_DIRS: packageCache ?? workspace.path('packages'),
     MAMBA_ROOT_PREFIX: workspace.path('root'),
@@ -39,19 +41,23 @@ export function createEnvironment(
 }
 
 /** One source for each of micromamba and conda that is installed. */
-export function condaSources(env: NodeJS.ProcessEnv): Source[] {
+export function condaSources(
+  env: NodeJS.ProcessEnv,
+  { version, nodes }: { version: string; nodes: boolean },
+): Source[] {
+  const specs = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, ETCD];
   return findInstallers(env).map((installer) => ({
-    folder: CONDA_FOLDER,
-    description: `Kubernetes ${KUBERNETES} and etcd from conda-forge with ${installer.name}`,
-    lacks: lacksServers,
+    folder: condaFolder(version),
+    description: `Kubernetes ${version} and etcd from conda-forge with ${installer.name}`,
+    lacks: (folder) => lacksServers(folder) ?? (nodes ? missingForNodes(findInstalled(folder)!)[0] : undefined),
     async fetch(prefix, workspace) {
-      await createEnvironment(installer, workspace, { prefix, specs: PACKAGES });
+      await createEnvironment(installer, workspace, { prefix, specs });
       await dropUnusedPrograms(join(prefix, 'bin'));
     },
   }));
 }
 
-// The packages also bring the kubelet, the scheduler and others: more than half of their size.
+// The packages also bring the kubelet and others: about half of their size.
 async function dropUnusedPrograms(folder: string): Promise<void> {
   const unused = (await readdir(folder)).filter((name) => !PROGRAMS.includes(name));
   await Promise.all(unused.map((name) => rm(join(folder, name), { recursive: true })));

@@ -1,14 +1,18 @@
 import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
+import { inspect } from 'node:util';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { SetupError } from '../../../core/src/model/errors.js';
+import { SetupError } from '../../../core/src/internal.js';
 import { ask, kubeconfigText } from './admin.js';
 import { ApiServer } from './api-server.js';
-import type { Binaries } from './binaries.js';
+import { missingForNodes, type Binaries } from './binaries.js';
+import { ControllerManager, GARBAGE_CONTROLLERS, WORKLOAD_CONTROLLERS } from './controller-manager.js';
 import { startEtcd } from './etcd.js';
-import { GarbageCollector } from './garbage-collector.js';
-import { provideBinaries } from './provide.js';
+import { provideBinaries, type Provided } from './provide.js';
+import { Scheduler } from './scheduler.js';
+import { SimulatedNode } from './simulated-node.js';
+import { chosenVersion, SUPPORTED_VERSIONS } from './versions.js';
 import { Workspace } from './workspace.js';
 
 /** The options of `startControlPlane`. */
@@ -19,6 +23,13 @@ export interface ControlPlaneOptions {
   apiServerFlags?: readonly string[];
   /** Where `KUBEBUILDER_ASSETS`, `PATH` and `XDG_CACHE_HOME` are read. Default: `process.env`. */
   env?: NodeJS.ProcessEnv;
+  /**
+   * Runs the real workload controllers and scheduler, with a simulated node: Pods become ready, a Job's succeed, and
+   * claims get volumes. No container runs. With 'if-available', missing programs are a warning and not an error.
+   */
+  nodes?: boolean | 'if-available';
+  /** A minor version of Kubernetes, such as '1.31'. Default: KUBEWRIGHT_KUBERNETES_VERSION, else what is found or '1.34'. */
+  version?: string;
 }
 
 /** The options of `restartApiServer`. */
@@ -31,13 +42,17 @@ export interface RestartOptions {
 
 /** The running servers that `startControlPlane` gives. */
 export interface ControlPlane {
-  /** An administrator's. */
+  /** An administrator's kubeconfig. */
   readonly kubeConfig: KubeConfig;
+  /** The same kubeconfig as a file, for `KUBECONFIG`. */
   readonly kubeconfigPath: string;
-  /** The API server's, such as 'v1.34.3'. */
+  /** The API server's version, such as 'v1.34.3'. */
   readonly version: string;
-  /** Without one, owned objects outlive their owners and a deleted namespace never goes. */
+  /** Without a garbage collector, owned objects outlive their owners and a deleted namespace never goes. */
   readonly hasGarbageCollector: boolean;
+  /** Whether workloads make Pods that become ready. See the option `nodes`. */
+  readonly hasNodes: boolean;
+  /** A kubectl to use with it, if one was found. */
   readonly kubectlPath: string | undefined;
   /** The address, the credentials and the stored objects stay the same. */
   restartApiServer(options?: RestartOptions): Promise<void>;
@@ -47,19 +62,27 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
-const NO_GARBAGE_COLLECTOR =
-  'This control plane has no garbage collector, because there is no kube-controller-manager beside kube-apiserver: ' +
-  'owned objects outlive their owners, and a deleted namespace never goes. ' +
-  'To get one, install micromamba or conda, and leave KUBEBUILDER_ASSETS unset.';
-
-/** A real etcd, kube-apiserver and garbage collector on loopback. They end when this process does, at the latest. */
+/**
+ * A real etcd, kube-apiserver and garbage collector on loopback, and with `nodes` the workload controllers and the
+ * scheduler too. They end when this process does, at the latest.
+ */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
-  const { env = process.env, apiServerFlags = [], onProgress = printProgress } = options;
-  const binaries = await provideBinaries({ env, onProgress });
-  if (!binaries.controllerManager) onProgress(NO_GARBAGE_COLLECTOR);
+  const { env = process.env, apiServerFlags = [], onProgress = printProgress, nodes = false } = options;
+  if (![true, false, 'if-available'].includes(nodes)) {
+    throw new SetupError(`\`nodes\` is ${inspect(nodes)}. Give true, false or 'if-available'.`);
+  }
+  const version = chosenVersion(options.version, env);
+  if (version && !SUPPORTED_VERSIONS.includes(version)) {
+    onProgress(`Kubewright is not tested on Kubernetes ${version}. It supports ${SUPPORTED_VERSIONS.join(', ')}.`);
+  }
+  const binaries = await provideBinaries({ env, onProgress }, { version, nodes });
+  const shortfall = shortfallOf(binaries, nodes !== false);
+  if (shortfall && nodes === true) throw new SetupError(shortfall);
+  if (shortfall) onProgress(shortfall);
   const workspace = await Workspace.create(resolve(tmpdir(), 'kubewright-control-plane-'), onProgress);
   try {
-    return await launch(workspace, binaries, { env, flags: apiServerFlags });
+    const hasNodes = nodes !== false && !shortfall;
+    return await launch(workspace, binaries, { env, flags: apiServerFlags, version, hasNodes, onProgress });
   } catch (error) {
     await workspace.close();
     throw error;
@@ -70,21 +93,49 @@ function printProgress(line: string): void {
   process.stderr.write(`${line}\n`);
 }
 
-async function launch(
-  workspace: Workspace,
-  binaries: Binaries,
-  { env, flags }: { env: NodeJS.ProcessEnv; flags: readonly string[] },
-): Promise<ControlPlane> {
+/** Says what a control plane of these programs cannot do, and how to mend that. */
+function shortfallOf(binaries: Provided, wantsNodes: boolean): string | undefined {
+  const missing = missingForNodes(binaries).filter((name) => wantsNodes || name !== 'kube-scheduler');
+  if (missing.length === 0) return undefined;
+  const losses = [
+    ...(binaries.controllerManager ? [] : ['no garbage collector (owned objects and deleted namespaces stay)']),
+    ...(wantsNodes ? ['no node (no Pod becomes ready)'] : []),
+  ];
+  const cause = `there is no ${missing.join(' or ')} beside kube-apiserver`;
+  return `This control plane has ${losses.join(' and ')}, because ${cause}. ${binaries.advice ?? ''}`.trim();
+}
+
+interface LaunchSettings {
+  env: NodeJS.ProcessEnv;
+  flags: readonly string[];
+  version: string | undefined;
+  hasNodes: boolean;
+  onProgress: (line: string) => void;
+}
+
+async function launch(workspace: Workspace, binaries: Binaries, settings: LaunchSettings): Promise<ControlPlane> {
+  const { env, flags, version, hasNodes, onProgress } = settings;
   const etcdUrl = await startEtcd(workspace, binaries.etcd, env);
   const apiServer = new ApiServer(workspace, { file: binaries.apiServer, env, etcdUrl, flags });
   const access = await apiServer.start();
   const { gitVersion } = JSON.parse(await ask(access, { path: '/version', expect: 200 })) as { gitVersion: string };
+  if (version && !gitVersion.startsWith(`v${version}.`)) {
+    throw new SetupError(
+      `Kubernetes ${version} is asked for, but ${binaries.apiServer} is ${gitVersion}. ` +
+        'Point KUBEBUILDER_ASSETS at servers of that version, or unset it to have them installed.',
+    );
+  }
 
   const kubeconfigPath = workspace.path('kubeconfig');
   await writeFile(kubeconfigPath, kubeconfigText(access), { mode: 0o600 });
+  const common = { env, access, kubeconfigPath };
+  const controllers = [...GARBAGE_CONTROLLERS, ...(hasNodes ? WORKLOAD_CONTROLLERS : [])];
   const file = binaries.controllerManager;
-  const collector = file ? new GarbageCollector(workspace, { file, env, access, kubeconfigPath }) : undefined;
-  const [kubeConfig] = await Promise.all([loadKubeConfig(kubeconfigPath), collector?.start()]);
+  const manager = file ? new ControllerManager(workspace, { ...common, file, controllers }) : undefined;
+  const scheduler = hasNodes ? new Scheduler(workspace, { ...common, file: binaries.scheduler! }) : undefined;
+  const [kubeConfig] = await Promise.all([loadKubeConfig(kubeconfigPath), manager?.start(), scheduler?.start()]);
+  const node = hasNodes ? await SimulatedNode.register(kubeConfig, onProgress) : undefined;
+  await node?.start();
 
   let stopped = false;
   let lastChange: Promise<unknown> = Promise.resolve();
@@ -101,28 +152,29 @@ async function launch(
     kubeConfig,
     kubeconfigPath,
     version: gitVersion,
-    hasGarbageCollector: collector !== undefined,
+    hasGarbageCollector: manager !== undefined,
+    hasNodes,
     kubectlPath: binaries.kubectl,
     restartApiServer: ({ kill, meanwhile } = {}) =>
       inTurn(async () => {
-        // Left running, the collector would back off during the outage and come back many seconds late.
-        await collector?.stop();
+        // Left running, the server's clients would back off during the outage and come back many seconds late.
+        await Promise.all([manager?.stop(), scheduler?.stop(), node?.pause()]);
         await apiServer.stop(kill ? 'SIGKILL' : 'SIGTERM');
         try {
           await meanwhile?.();
         } finally {
           await apiServer.resume();
-          await collector?.start();
+          await Promise.all([manager?.start(), scheduler?.start(), node?.start()]);
         }
       }),
     refreshGarbageCollector: () =>
       inTurn(async () => {
-        await collector?.stop();
-        await collector?.start();
+        await manager?.stop();
+        await manager?.start();
       }),
-    stop: () => {
+    stop: async () => {
       stopped = true;
-      return workspace.close();
+      await Promise.all([node?.close(), workspace.close()]);
     },
   };
 }

@@ -3,22 +3,23 @@ import { createReadStream } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { messageOf } from '../../../core/src/model/errors.js';
+import { messageOf } from '../../../core/src/internal.js';
 import { lacksServers, type Source } from './install.js';
 
-const RELEASE = 'envtest-v1.34.1';
+/** Each minor version has an archive of its first release. These have a later one. */
+const PATCHES: Readonly<Record<string, number>> = { '1.34': 1 };
 const RELEASES = 'https://github.com/kubernetes-sigs/controller-tools/releases/download';
 const PLATFORM = `${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
 
-export const ENVTEST_FOLDER = `${RELEASE}-${PLATFORM}`;
-
 /** The Kubernetes project's archive of etcd, kube-apiserver and kubectl. It has no controller manager. */
-export function envtestSource(env: NodeJS.ProcessEnv): Source {
+export function envtestSource(env: NodeJS.ProcessEnv, version: string): Source {
+  const release = `envtest-v${version}.${PATCHES[version] ?? 0}`;
+  const folder = `${release}-${PLATFORM}`;
   const releases = (env.KUBEWRIGHT_ENVTEST_MIRROR || RELEASES).replace(/\/$/, '');
-  const url = `${releases}/${RELEASE}/${ENVTEST_FOLDER}.tar.gz`;
+  const url = `${releases}/${release}/${folder}.tar.gz`;
   return {
-    folder: ENVTEST_FOLDER,
-    description: `the ${RELEASE} archive`,
+    folder,
+    description: `the ${release} archive`,
     lacks: lacksServers,
     async fetch(prefix, workspace) {
       const [expected] = (await (await get(`${url}.sha512`)).text()).trim().split(/\s/);

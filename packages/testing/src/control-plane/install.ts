@@ -10,13 +10,13 @@ export interface Surroundings {
 
 /** One way to get the servers. */
 export interface Source {
-  /** The name of its folder in the cache. */
+  /** The name of this source's folder in the cache. */
   folder: string;
   /** Completes 'Installing …'. */
   description: string;
-  /** Makes `prefix`, which becomes its folder in the cache. */
+  /** Installs into `prefix`, which then becomes this source's folder in the cache. */
   fetch(prefix: string, workspace: Workspace): Promise<void>;
-  /** What a folder lacks of a whole install, or undefined. */
+  /** Names what is missing from an install in `folder`. Undefined when the install is complete. */
   lacks(folder: string): string | undefined;
 }
 
@@ -30,10 +30,13 @@ export function lacksServers(folder: string): string | undefined {
   return findInstalled(folder) ? undefined : 'etcd or kube-apiserver';
 }
 
-/** Builds beside the cache entry and renames, so that the entry is whole or absent, and rivals need no lock. */
+/**
+ * Builds beside the cache entry and then renames. So the entry is whole or absent, and concurrent installs need no
+ * lock.
+ */
 export async function install(source: Source, cache: string, onProgress: (line: string) => void): Promise<void> {
   const target = join(cache, source.folder);
-  onProgress(`Installing ${source.description} into ${target}. This happens once.`);
+  onProgress(`Installing ${source.description} into ${target}.`);
   const workspace = await Workspace.create(join(cache, '.installing-'), onProgress);
   const start = performance.now();
   const elapsed = (): string => `${Math.round((performance.now() - start) / 1000)} s`;
@@ -44,7 +47,7 @@ export async function install(source: Source, cache: string, onProgress: (line: 
     const missing = source.lacks(prefix);
     if (missing) throw new Error(`What it installed lacks ${missing}.`);
     await publish(source, prefix, target, workspace);
-    onProgress(`Installed in ${elapsed()}.`);
+    onProgress(`Installed in ${elapsed()}. Later starts reuse it.`);
   } finally {
     clearInterval(heartbeat);
     await workspace.close();
@@ -55,7 +58,7 @@ async function publish(source: Source, prefix: string, target: string, workspace
   try {
     await rename(prefix, target);
   } catch {
-    // Either a rival was quicker, or somebody has deleted part of an earlier install.
+    // Either a concurrent install finished first, or an earlier install lacks a program.
     if (source.lacks(target)) {
       await rename(target, workspace.path('damaged'));
       await rename(prefix, target);

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
-import { messageOf, SetupError } from '../../../core/src/model/errors.js';
+import { messageOf, SetupError } from '../../../core/src/internal.js';
 
 export const LOOPBACK = '127.0.0.1';
 

@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { messageOf, SetupError } from '../../../core/src/model/errors.js';
+import { messageOf, SetupError } from '../../../core/src/internal.js';
 
 export interface Command {
   name: string;
@@ -21,7 +21,7 @@ const TAIL_LINES = 20;
 
 /** A child process whose output goes to a log file. */
 export class Program {
-  /** Resolves with how it ended, such as 'exited with code 1'. */
+  /** Resolves with how the program ended, such as 'exited with code 1'. */
   readonly ended: Promise<string>;
   private ending: string | undefined;
   private state: 'starting' | 'serving' | 'stopping' = 'starting';
@@ -86,10 +86,10 @@ export class Program {
   private signal(signal: NodeJS.Signals): void {
     if (this.ending !== undefined || this.pid === undefined) return;
     try {
-      // The whole group, since a program on PATH may be a wrapper script.
+      // Signal the whole process group, since a program on PATH may be a wrapper script.
       process.kill(-this.pid, signal);
     } catch {
-      // It has ended, and its exit event is on the way.
+      // The program has ended, and its exit event is on the way.
     }
   }
 

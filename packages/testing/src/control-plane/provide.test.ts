@@ -10,11 +10,15 @@ import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { eventually } from '../../../../test/support/eventually.js';
 import { processesMentioning } from '../../../../test/support/processes.js';
-import { findProgram, pathFolders, type Binaries } from './binaries.js';
-import { CONDA_FOLDER } from './conda.js';
-import { ENVTEST_FOLDER } from './envtest.js';
-import { provideBinaries } from './provide.js';
+import { findProgram, pathFolders } from './binaries.js';
+import { condaFolder } from './conda.js';
+import { startControlPlane } from './control-plane.js';
+import { envtestSource } from './envtest.js';
+import { provideBinaries, type Needs, type Provided } from './provide.js';
+import { SUPPORTED_VERSIONS } from './versions.js';
 
+const CONDA_FOLDER = condaFolder('1.34');
+const ENVTEST_FOLDER = envtestSource({}, '1.34').folder;
 const ARCHIVE = `/envtest-v1.34.1/${ENVTEST_FOLDER}.tar.gz`;
 
 let root: string;
@@ -46,7 +50,8 @@ afterEach(() => {
 
 const at = (...segments: string[]): string => join(root, ...segments);
 const cached = (...segments: string[]): string => at('home/.cache/kubewright', ...segments);
-const provide = (): Promise<Binaries> => provideBinaries({ env, onProgress: (line) => progress.push(line) });
+const provide = (needs?: Needs): Promise<Provided> =>
+  provideBinaries({ env, onProgress: (line) => progress.push(line) }, needs);
 
 function script(path: string, body = ''): void {
   mkdirSync(dirname(path), { recursive: true });
@@ -59,7 +64,7 @@ function servers(folder: string): void {
 
 /** An installer that makes empty programs in the prefix that it is given, and then runs `afterwards`. */
 function installer(name: string, afterwards = ''): void {
-  const programs = 'etcd kube-apiserver kube-controller-manager kubectl kubelet';
+  const programs = 'etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kubelet';
   const make = `for name in ${programs}; do : > "$4/bin/$name"; chmod +x "$4/bin/$name"; done`;
   script(at('path', name), `echo "${name} $*" >> "${at('calls')}"\nmkdir -p "$4/bin"\n${make}\n${afterwards}`);
 }
@@ -123,7 +128,13 @@ describe('installing from conda-forge', () => {
     await provide();
     const bin = at('my cache/kubewright', CONDA_FOLDER, 'bin');
     expect((await provide()).controllerManager).toBe(join(bin, 'kube-controller-manager'));
-    expect(readdirSync(bin)).toEqual(['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl']);
+    expect(readdirSync(bin)).toEqual([
+      'etcd',
+      'kube-apiserver',
+      'kube-controller-manager',
+      'kube-scheduler',
+      'kubectl',
+    ]);
     expect(calls()).toEqual([
       expect.stringMatching(/^micromamba create .* --override-channels --channel conda-forge /),
     ]);
@@ -169,6 +180,104 @@ describe('installing from conda-forge', () => {
   });
 });
 
+describe('the programs for workloads', () => {
+  it('replaces an install that has no scheduler, but only when nodes are wanted', async () => {
+    servers(cached(CONDA_FOLDER, 'bin'));
+    installer('micromamba');
+    expect((await provide()).scheduler).toBeUndefined();
+    expect((await provide({ nodes: true })).scheduler).toBe(cached(CONDA_FOLDER, 'bin/kube-scheduler'));
+  });
+
+  it('keeps that install when a new one fails', async () => {
+    servers(cached(CONDA_FOLDER, 'bin'));
+    installer('micromamba', 'exit 1');
+    expect(await provide({ nodes: 'if-available' })).toMatchObject({
+      etcd: cached(CONDA_FOLDER, 'bin/etcd'),
+      advice: expect.stringContaining('The install from conda-forge has failed'),
+    });
+  });
+
+  it('passes over servers on PATH that lack them only when nodes are required', async () => {
+    servers(at('path'));
+    installer('micromamba');
+    expect((await provide({ nodes: 'if-available' })).etcd).toBe(at('path/etcd'));
+    expect((await provide({ nodes: true })).etcd).toBe(cached(CONDA_FOLDER, 'bin/etcd'));
+  });
+
+  it('refuses to start with `nodes: true` where they are missing, and says which', async () => {
+    servers(at('assets'));
+    await expect(startControlPlane({ nodes: true, env: { KUBEBUILDER_ASSETS: at('assets') } })).rejects.toThrow(
+      `there is no kube-controller-manager or kube-scheduler beside kube-apiserver. Add what is missing to ${at('assets')}`,
+    );
+  });
+});
+
+describe('choosing the version', () => {
+  it('installs it beside the default with a pinned etcd, whatever is on PATH', async () => {
+    servers(at('path'));
+    installer('micromamba');
+    env.KUBEWRIGHT_KUBERNETES_VERSION = '1.32';
+    expect((await provide()).etcd).toBe(cached(condaFolder('1.32'), 'bin/etcd'));
+    expect((await provide({ version: 'v1.31' })).etcd).toBe(cached(condaFolder('1.31'), 'bin/etcd'));
+    expect(calls()[1]).toMatch(/ kubernetes-server=1\.31 kubernetes-client=1\.31 etcd>?=3\.4\.16/);
+  });
+
+  it("asks for that version's envtest archive", async () => {
+    await expect(provide({ version: '1.31' })).rejects.toThrow('/envtest-v1.31.0/envtest-v1.31.0-');
+  });
+
+  it.each(['1.31.2', 'latest', '../1.31', 1.3])('refuses the version %p', async (version) => {
+    await expect(provide({ version: version as string })).rejects.toThrow('Name a minor version of Kubernetes');
+  });
+
+  it('has the GitHub workflow run the oldest supported version', () => {
+    const workflow = readFileSync(new URL('../../../../.github/workflows/ci.yml', import.meta.url), 'utf8');
+    expect(workflow).toContain(`kubernetes: '${SUPPORTED_VERSIONS[0]}'`);
+  });
+});
+
+describe('when conda-forge fails', () => {
+  const NOT_THERE = 'echo "etcd =3.4.16 * does not exist (perhaps a typo or a missing channel)"; exit 1';
+  const note = (): string => cached(`${CONDA_FOLDER}.failed.json`);
+
+  it('remembers that it has no servers for this platform, and does not advise an installer', async () => {
+    publishEnvtest();
+    installer('micromamba', NOT_THERE);
+    await provide();
+    progress = [];
+
+    const { advice } = await provide();
+
+    expect(calls()).toHaveLength(1);
+    expect(progress).toEqual([]);
+    expect(advice).toMatch(/^conda-forge has no servers of Kubernetes 1.34 for \w+-\w+\. Set KUBEBUILDER_ASSETS/);
+  });
+
+  it.each([
+    ['is deleted', () => rmSync(note())],
+    ['has expired', () => writeFileSync(note(), JSON.stringify({ until: Date.now() - 1 }))],
+    ['is damaged', () => writeFileSync(note(), '{"unt')],
+  ])('takes no outage for that, and tries again once its note %s', async (_, change) => {
+    publishEnvtest();
+    installer('micromamba', `echo "Subdir conda-forge/noarch not loaded!"; ${NOT_THERE}`);
+    await provide();
+    installer('micromamba');
+    expect((await provide()).advice).toContain(`${note()} says why`);
+
+    change();
+
+    expect((await provide()).scheduler).toBe(cached(CONDA_FOLDER, 'bin/kube-scheduler'));
+    expect(existsSync(note())).toBe(false);
+  });
+
+  it('tries at every start while there are no servers at all', async () => {
+    installer('micromamba', NOT_THERE);
+    await expect(provide()).rejects.toThrow(/answered 404.\nconda-forge has no servers/);
+    installer('micromamba');
+    expect((await provide()).etcd).toBe(cached(CONDA_FOLDER, 'bin/etcd'));
+  });
+});
+
 describe('downloading the envtest archive', () => {
   it('unpacks it once, and finds no controller manager in it', async () => {
     publishEnvtest();
@@ -177,6 +286,7 @@ describe('downloading the envtest archive', () => {
     expect(await provide()).toEqual({
       etcd: cached(ENVTEST_FOLDER, 'bin/etcd'),
       apiServer: cached(ENVTEST_FOLDER, 'bin/kube-apiserver'),
+      advice: expect.stringContaining('KUBEBUILDER_ASSETS'),
     });
   });
 

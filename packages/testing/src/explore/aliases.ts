@@ -1,7 +1,9 @@
+import type { KubeObject } from '../../../core/src/index.js';
+import { nameOf } from '../../../core/src/internal.js';
 import type { Service } from '../../../core/src/kinds/index.js';
-import { nameOf, type KubeObject } from '../../../core/src/model/object.js';
-import { heldBy } from '../in-memory/storage/addresses.js';
-import type { Life } from './ledger.js';
+import { addressOfPod, heldBy, isOnNode } from '../../../simulator/src/index.js';
+import type { TrackedObject } from './object-history.js';
+import { templateHashesOf } from './workload-objects.js';
 
 /** Rewrites what may rightly differ between runs, wherever in a text it stands. */
 export type Alias = (text: string) => string;
@@ -19,17 +21,19 @@ const BASE64 = /^[\w+/-]{8,}={0,2}$/;
  * differs from its successor's.
  */
 export function aliasOf(run: {
-  lives: readonly Life[];
+  objects: readonly TrackedObject[];
   allocated: ReadonlySet<string | number>;
   epoch: number;
 }): Alias {
-  const aliases = new Map<string, string>();
-  for (const { object, isDeleted } of run.lives.toSorted((a, b) => Number(b.isDeleted) - Number(a.isDeleted))) {
-    const whose = `${isDeleted ? 'a deleted ' : ''}${labelOf(object)}`;
+  const hashes = templateHashesOf(run.objects);
+  const aliases = new Map(hashes.map((hash) => [hash, '<hash>']));
+  for (const { object, isDeleted } of run.objects.toSorted((a, b) => Number(b.isDeleted) - Number(a.isDeleted))) {
+    const whose = `${isDeleted ? 'a deleted ' : ''}${hashes.reduce((label, hash) => label.replace(hash, '<hash>'), labelOf(object))}`;
     aliases.set(object.metadata.uid, `<uid of ${whose}>`);
     if (isGenerated(object)) {
       aliases.set(object.metadata.name.slice(-SUFFIX_LENGTH), isDeleted ? `${GENERATED}<deleted>` : GENERATED);
     }
+    if (isOnNode(object)) aliases.set(addressOfPod(object), `<address of ${whose}>`);
     for (const address of addressesOf(object)) {
       if (run.allocated.has(address)) aliases.set(String(address), `<address of ${whose}>`);
     }

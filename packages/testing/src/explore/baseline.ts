@@ -1,8 +1,8 @@
-import { compare, leewayOf, type Difference, type Leeway } from './compare.js';
+import { compare, toleranceOf, type Difference, type Tolerance } from './compare.js';
 import type { EndState } from './end-state.js';
 import type { ExploreOptions } from './options.js';
-import { unrepeatableError } from './report.js';
 import { runScenario, type Conditions, type Ended } from './run.js';
+import { unrepeatableError } from './unrepeatable.js';
 
 /** Far from round numbers, so that no allocated port is taken for one of the user's own values. */
 const SKIP = 1409;
@@ -10,7 +10,7 @@ const SHIFT = Object.freeze({ skip: 523, epoch: 61_001, recovery: 1.25 });
 
 /** How the scenario ends when nothing disturbs it. */
 export class Baseline {
-  private leeways: Promise<{ counters: Leeway; uids: Leeway }> | undefined;
+  private tolerances: Promise<{ counters: Tolerance; uids: Tolerance }> | undefined;
 
   private constructor(
     private readonly options: ExploreOptions,
@@ -30,12 +30,12 @@ export class Baseline {
   async differencesOf(state: EndState): Promise<Difference[]> {
     const expected = this.run.state;
     if (compare(expected, state, []).length === 0) return [];
-    const { counters, uids } = await (this.leeways ??= this.findLeeways());
+    const { counters, uids } = await (this.tolerances ??= this.findTolerances());
     // While the uids are the same, a hash of one must be too: another would be that of a deleted object's.
     return compare(expected, state, state.uids === expected.uids ? [counters] : [counters, uids]);
   }
 
-  private async findLeeways(): Promise<{ counters: Leeway; uids: Leeway }> {
+  private async findTolerances(): Promise<{ counters: Tolerance; uids: Tolerance }> {
     const { options, conditions, run } = this;
     const shifted = {
       ...conditions,
@@ -44,8 +44,8 @@ export class Baseline {
       recovery: run.recovery * SHIFT.recovery,
     };
     return {
-      counters: leewayOf(run.state, (await undisturbed(options, shifted)).state),
-      uids: leewayOf(run.state, (await undisturbed(options, { ...shifted, salt: 1 })).state),
+      counters: toleranceOf(run.state, (await undisturbed(options, shifted)).state),
+      uids: toleranceOf(run.state, (await undisturbed(options, { ...shifted, salt: 1 })).state),
     };
   }
 }

@@ -1,16 +1,25 @@
 import { types } from 'node:util';
-import { DESIRED_HASH } from '../../../core/src/dependents/marks.js';
-import { ignoredBelow, isIgnored, type Ignored } from '../../../core/src/match/ignore-paths.js';
-import { isSecret } from '../../../core/src/match/secret.js';
-import { field, fromPointer, isJsonObject, toPointer } from '../../../core/src/model/json.js';
-import type { ApiObject } from '../in-memory/object.js';
+import {
+  field,
+  fromPointer,
+  isJsonObject,
+  toPointer,
+  DESIRED_HASH,
+  ignoredBelow,
+  isIgnored,
+  isSecret,
+  type Ignored,
+} from '../../../core/src/internal.js';
+import type { ApiObject } from '../../../simulator/src/index.js';
 import { labelOf, type Alias } from './aliases.js';
-import type { Life } from './ledger.js';
+import type { TrackedObject } from './object-history.js';
 
 /** One value, as JSON, and the pointer to it. */
 export interface Fact {
   readonly path: string;
   readonly value: string;
+  /** The values inside an item that is compared whole. */
+  readonly parts?: readonly Fact[];
 }
 
 /** An object, or the snapshot, less all that may rightly differ between runs. */
@@ -25,12 +34,14 @@ export interface EndState {
   readonly entries: readonly Entry[];
   /** By label, for every object that there has been. */
   readonly deletions: ReadonlyMap<string, number>;
-  /** Those of the living objects, as one text. */
+  /** The uids of the objects that still exist, as one string. */
   readonly uids: string;
+  /** The snapshot holds something, and `ignorePaths` leaves none of it to compare. */
+  readonly isSnapshotHidden: boolean;
 }
 
 export const EARLIER_GENERATION = '"<an earlier generation>"';
-const SNAPSHOT = 'The snapshot';
+export const SNAPSHOT = 'The snapshot';
 const BOOKKEEPING = [
   ...['name', 'namespace', 'uid', 'resourceVersion', 'generation', 'managedFields'].map((key) => ['metadata', key]),
   // It hashes what is compared anyway, and also what is ignored.
@@ -39,30 +50,38 @@ const BOOKKEEPING = [
 const UNORDERED = /^\/metadata\/(finalizers|ownerReferences)$/;
 
 export function endStateOf(run: {
-  lives: readonly Life[];
+  objects: readonly TrackedObject[];
   snapshot: unknown;
   alias: Alias;
   ignorePaths: readonly string[];
 }): EndState {
-  const { lives, alias } = run;
+  const { objects, alias } = run;
   const ignored = run.ignorePaths.map(fromPointer);
   const ignoresNames = isIgnored(ignoredBelow(ignoredBelow(ignored, 'metadata'), 'name'));
   const label = (object: ApiObject): string => (ignoresNames ? object.kind : alias(labelOf(object)));
   const deletions = new Map<string, number>();
-  for (const { object, isDeleted } of lives) {
+  for (const { object, isDeleted } of objects) {
     deletions.set(label(object), (deletions.get(label(object)) ?? 0) + Number(isDeleted));
   }
-  const living = lives.filter(({ isDeleted }) => !isDeleted).map(({ object }) => object);
+  const living = objects.filter(({ isDeleted }) => !isDeleted).map(({ object }) => object);
   const entries = living.map((object): Entry => {
     const facts = factsOfObject(object, ignored, alias);
     return { kind: object.kind, label: label(object), facts, isSecret: isSecret(object) };
   });
-  const facts = factsOf(asJson(run.snapshot), '', ignored, { alias, isUnordered: () => true, keepsEmpty: () => false });
+  const factsOfSnapshot = (paths: Ignored): Fact[] =>
+    factsOf(asJson(run.snapshot), '', paths, { alias, isUnordered: () => true, keepsEmpty: () => false });
+  const facts = factsOfSnapshot(ignored);
   return {
     entries: [...entries, { kind: SNAPSHOT, label: SNAPSHOT, facts, isSecret: false }],
     deletions,
     uids: String(living.map(({ metadata }) => metadata.uid).sort()),
+    isSnapshotHidden: facts.length === 0 && factsOfSnapshot([]).length > 0,
   };
+}
+
+/** The single values in these facts. */
+export function leavesOf(facts: readonly Fact[]): Fact[] {
+  return facts.flatMap((fact) => (fact.parts ? leavesOf(fact.parts) : [fact]));
 }
 
 function factsOfObject(object: ApiObject, ignored: Ignored, alias: Alias): Fact[] {
@@ -111,7 +130,7 @@ function factsOf(value: unknown, path: string, ignored: Ignored, reading: Readin
 /** An item with no place in its list is compared whole, or two items could swap a field unseen. */
 function asOneFact(facts: readonly Fact[], path: string): Fact {
   const fields = facts.map((fact) => `${fact.path.slice(path.length + 1)}: ${fact.value}`);
-  return { path, value: `{ ${fields.sort().join(', ')} }` };
+  return { path, value: `{ ${fields.sort().join(', ')} }`, parts: facts };
 }
 
 /** JSON would make `{}` of a Map or a Set, and every snapshot would then look alike. */

@@ -1,4 +1,4 @@
-import type { AppDescription } from '../../../core/src/model/description.js';
+import type { AppDescription } from '../../../core/src/internal.js';
 
 /** Short of the default resync, which would mend what a fault broke, but hours too late. */
 export const LONGEST_RECOVERY = 6 * 3_600_000;

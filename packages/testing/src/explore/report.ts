@@ -1,4 +1,4 @@
-import { truncate } from '../../../core/src/model/text.js';
+import { truncate } from '../../../core/src/internal.js';
 import type { Difference } from './compare.js';
 import type { Fact } from './end-state.js';
 
@@ -11,34 +11,13 @@ export function describeDifferences(differences: readonly Difference[]): string[
   return [...lines.slice(0, MOST_LINES), `And ${lines.length - MOST_LINES} more.`];
 }
 
-/** For two undisturbed runs that differ. */
-export function unrepeatableError(differences: readonly Difference[]): Error {
-  const paths = differences.flatMap((difference) => {
-    if (difference.type === 'deletions') return [];
-    if (difference.type !== 'value') return ['/metadata/name'];
-    const { expected, actual } = difference;
-    const { path } = (expected ?? actual)!;
-    // Where only one run has the value, its key is what differs.
-    return expected && actual ? [path] : [path.replace(/[^/]*$/, '*')];
-  });
-  const list = [...new Set(paths)].map((path) => `'${path.replace(/[^/]*<[^/]*/g, '*')}'`).join(', ');
-  return new Error(
-    [
-      'Two undisturbed runs of the scenario differ, so no fault can be judged. In the second:',
-      ...describeDifferences(differences).map((line) => `  ${line}`),
-      `If that is as it should be, pass ignorePaths: [${list}].`,
-      'Otherwise mock what is random, and see that setUp makes new mocks at each call.',
-    ].join('\n'),
-  );
-}
-
 function describe(difference: Difference): string {
   switch (difference.type) {
     case 'missing':
-      return `${difference.entry.label} is missing${difference.namesakes > 1 ? `, one of ${difference.namesakes}` : ''}.`;
+      return `${difference.entry.label} is missing${difference.sameLabel > 1 ? `, one of ${difference.sameLabel}` : ''}.`;
     case 'extra': {
-      const { entry, namesakes } = difference;
-      return `${entry.label} exists${namesakes ? ` once too often: there should be ${namesakes}` : ', and should not'}.`;
+      const { entry, sameLabel } = difference;
+      return `${entry.label} exists${sameLabel ? ` once too often: there should be ${sameLabel}` : ', and should not'}.`;
     }
     case 'deletions':
       return `${difference.label} was deleted ${times(difference.actual)}, not ${times(difference.expected)}.`;

@@ -1,5 +1,4 @@
-import { messageOf } from '../../../core/src/model/errors.js';
-import { sameJson } from '../../../core/src/model/json.js';
+import { messageOf, sameJson } from '../../../core/src/internal.js';
 import type { Baseline } from './baseline.js';
 import type { Difference } from './compare.js';
 import type { Fault } from './faults.js';
@@ -15,32 +14,35 @@ export async function runTrial(
 ): Promise<string[] | undefined> {
   const conditions = { ...baseline.conditions, fault, mostSteps: 100 + 10 * baseline.run.steps };
   const first = await runScenario(options, conditions);
-  if (first.ending === 'unsettled') return brokenOff(first);
+  if (first.ending === 'unsettled') return describeAbort(first);
 
   const seesEveryState = showsEveryState(fault, baseline.run);
-  if (first.ending === 'ended' && sameJson(first.acts, baseline.run.acts)) {
+  if (first.ending === 'ended' && sameJson(first.scenarioWrites, baseline.run.scenarioWrites)) {
     const differences = await baseline.differencesOf(first.state);
-    const certain = differences.filter((difference) => !isSpared(difference));
+    const certain = differences.filter((difference) => !isSkippedDeletion(difference));
     if (certain.length > 0 || differences.length === 0 || !seesEveryState) return describeDifferences(certain);
   }
 
   // The scenario ran ahead of the operator, and so did something else than in the baseline. A user would have waited.
   if ('from' in fault && fault.from !== fault.to) return undefined;
   const second = await runScenario(options, { ...conditions, waits: true });
-  if (second.ending !== 'ended') return brokenOff(second);
+  if (second.ending !== 'ended') return describeAbort(second);
   const differences = await baseline.differencesOf(second.state);
-  return describeDifferences(differences.filter((difference) => seesEveryState || !isSpared(difference)));
+  return describeDifferences(differences.filter((difference) => seesEveryState || !isSkippedDeletion(difference)));
 }
 
 /** An operator that never saw the state which called for a deletion is right to leave it out. */
-function isSpared(difference: Difference): boolean {
+function isSkippedDeletion(difference: Difference): boolean {
   return difference.type === 'deletions' && difference.actual < difference.expected;
 }
 
-function showsEveryState(fault: Fault, { acts }: Ended): boolean {
-  return 'at' in fault || (fault.from === fault.to && acts.filter(({ step }) => step === fault.from).length <= 1);
+function showsEveryState(fault: Fault, { scenarioWrites }: Ended): boolean {
+  return (
+    !('from' in fault) ||
+    (fault.from === fault.to && scenarioWrites.filter(({ step }) => step === fault.from).length <= 1)
+  );
 }
 
-function brokenOff({ ending, error }: Exclude<Outcome, Ended>): string[] {
+function describeAbort({ ending, error }: Exclude<Outcome, Ended>): string[] {
   return `${ending === 'threw' ? 'The scenario or its snapshot threw: ' : ''}${messageOf(error)}`.split('\n');
 }

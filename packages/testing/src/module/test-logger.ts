@@ -1,10 +1,13 @@
 import type { Logger } from 'winston';
-import { createLogger } from '../../../core/src/operate/logger.js';
+import { createLogger } from '../../../core/src/internal.js';
 
 /** One line of an operator's log, with its fields. */
 export interface LogLine {
+  /** Such as 'info' or 'warn'. */
   level: string;
+  /** The text of the line. */
   message: string;
+  /** Its other fields, such as `controller`. */
   [field: string]: unknown;
 }
 

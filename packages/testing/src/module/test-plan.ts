@@ -1,8 +1,8 @@
 import type { KubeConfig } from '@kubernetes/client-node';
-import type { AppPlan } from '../../../core/src/app/plan.js';
-import { KUBE_CONFIG } from '../../../core/src/app/tokens.js';
+import { KUBE_CONFIG } from '../../../core/src/index.js';
+import type { AppPlan } from '../../../core/src/internal.js';
 
-/** What the container and promises look for on every value. */
+/** The properties that the container and promises look up on every value. */
 const PROBED: readonly unknown[] = ['then', 'onModuleInit', 'onModuleDestroy'];
 
 /** An app as a test runs it: with no Lease and no port, and with no way to the developer's own cluster. */
@@ -11,22 +11,24 @@ export function planForTest(plan: AppPlan, kubeConfig: () => KubeConfig | undefi
   const { webhooks } = plan.description;
   return {
     ...plan,
-    // The kit installs the CRDs itself, so that they are not among the operator's writes.
+    // The test kit installs the CRDs itself, so that they are not among the operator's writes.
     description: Object.freeze({
       ...plan.description,
       leaderElection: undefined,
       http: undefined,
       installCrds: false,
-      // It serves and registers the webhooks itself too, since only `start` tells where.
+      // The test kit also serves and registers the webhooks itself, since their address is known only at `start`.
       webhooks: webhooks && Object.freeze({ ...webhooks, server: undefined }),
     }),
     bindings: plan.bindings.map((binding) =>
-      binding.token === KUBE_CONFIG && !binding.overridden ? { ...binding, recipe: { form: 'value', value } } : binding,
+      binding.token === KUBE_CONFIG && !binding.overridden
+        ? { ...binding, definition: { form: 'value', value } }
+        : binding,
     ),
   };
 }
 
-/** It is injected at `compile`, before `start` has said whether there is a control plane. */
+/** The kubeconfig is injected at `compile`, before `start` has said whether there is a control plane. */
 function lateKubeConfig(current: () => KubeConfig | undefined): object {
   const refuse = (): never => {
     throw new Error(

@@ -1,10 +1,10 @@
-import type { Clock, Timer, TimerPurpose } from '../../../core/src/model/clock.js';
+import type { Clock, Timer, TimerPurpose } from '../../../core/src/internal.js';
 import { nextTurn, realClock } from './real-time.js';
 import type { VirtualClock } from './virtual-clock.js';
 
 export const NEVER: Timer = Object.freeze({ cancel: () => undefined });
 
-/** A real server that asks for a pause gets at least a short one. */
+/** When a real server asks for a pause, the operator waits in real time, but no longer than this. */
 const LONGEST_REAL_PAUSE = 100;
 
 /**
@@ -14,7 +14,7 @@ const LONGEST_REAL_PAUSE = 100;
 export class OperatorClock implements Clock {
   /** A real server ends watches in real time, so they must be opened again in real time. */
   hasRealServer = false;
-  /** Nothing that a crashed process has scheduled comes due. */
+  /** No timer of a crashed operator fires. */
   hasCrashed = false;
   private readonly pauses = new Set<() => void>();
   private readonly watchRetries = new Set<() => void>();
@@ -53,14 +53,14 @@ export class OperatorClock implements Clock {
     }
   }
 
-  /** Ends the wait of every watch that is to be tried again. False if there is none. */
+  /** Ends the wait of every watch that is to be tried again. Returns false if no watch is waiting. */
   retryWatches(): boolean {
     const waiting = [...this.watchRetries];
     for (const fire of waiting) fire();
     return waiting.length > 0;
   }
 
-  /** Nobody moves virtual time during a shutdown, so its deadlines become real, and no longer than this. */
+  /** Nobody moves virtual time during a shutdown, so its timers run in real time, for at most `longestWait`. */
   beginShutdown(longestWait: number): void {
     this.longestWaitToStop = longestWait;
   }

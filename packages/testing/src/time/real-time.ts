@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import * as timers from 'node:timers';
-import type { Clock, Timer } from '../../../core/src/model/clock.js';
+import type { Clock, Timer } from '../../../core/src/internal.js';
 
 // Taken at load, since a test runner's fake timers replace the globals, and some also this module's members.
 const { setImmediate, setTimeout, clearTimeout } = timers;

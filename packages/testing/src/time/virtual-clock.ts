@@ -1,11 +1,11 @@
-import type { Clock, Timer } from '../../../core/src/model/clock.js';
+import type { Clock, Timer } from '../../../core/src/internal.js';
 
 /** Time that moves only when told. Its jitter is always the middle of the range. */
 export class VirtualClock implements Clock {
   private time = 0;
   private readonly timers = new Set<{ readonly at: number; readonly callback: () => void }>();
 
-  /** `epoch` is the time of day at which it starts, in milliseconds. */
+  /** `epoch` is the time of day at which the clock starts, in milliseconds. */
   constructor(public epoch: number) {}
 
   /** The delays that are still to run out, shortest first. */
@@ -31,7 +31,10 @@ export class VirtualClock implements Clock {
     return { cancel: () => this.timers.delete(timer) };
   }
 
-  /** Moves to the next timer and fires those that are due then. With none up to `end`, it moves there and gives false. */
+  /**
+   * Moves to the next timer and fires the timers that are due then. If no timer is due by `end`, moves to `end` and
+   * returns false.
+   */
   stepTowards(end: number, { atMost = Infinity }: { atMost?: number } = {}): boolean {
     let next = end;
     for (const { at } of this.timers) next = Math.min(next, at);

@@ -1,7 +1,6 @@
-import type { AdmissionOperation, AdmissionRequest } from '../../../core/src/model/admission.js';
-import { copyJson } from '../../../core/src/model/json.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
-import { ADMIN } from '../in-memory/webhooks/review.js';
+import type { AdmissionRequest, KubeObject } from '../../../core/src/index.js';
+import { copyJson, type AdmissionOperation } from '../../../core/src/internal.js';
+import { ADMIN } from '../../../simulator/src/index.js';
 import { createTestLogger } from '../module/test-logger.js';
 
 /** The options of `createAdmissionRequest`. */
@@ -12,6 +11,7 @@ export interface AdmissionRequestOptions<T> {
   previous?: T;
   /** Default: `admin`, as in a test cluster. */
   user?: { username: string; groups: string[] };
+  /** Default false. */
   dryRun?: boolean;
 }
 

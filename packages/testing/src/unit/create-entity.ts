@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import type { OperatorOptions } from '../../../core/src/app/options.js';
-import { collectionPath, objectPath } from '../../../core/src/client/paths.js';
-import { entityOf } from '../../../core/src/dispatch/entity.js';
-import { copyJson, field, type JsonObject } from '../../../core/src/model/json.js';
-import type { Desired, KubeObject } from '../../../core/src/model/object.js';
-import type { ResourceType } from '../../../core/src/model/resource.js';
-import { schemaOf } from '../../../core/src/schema/define-resource.js';
-import type { Reply } from '../in-memory/api/call.js';
-import { decodeObject } from '../in-memory/decode/decode.js';
-import { timestamp } from '../in-memory/object.js';
-import type { Resource } from '../in-memory/resources/resource.js';
+import type { Desired, KubeObject, ResourceType, OperatorOptions } from '../../../core/src/index.js';
+import {
+  copyJson,
+  field,
+  collectionPath,
+  objectPath,
+  entityOf,
+  schemaOf,
+  type JsonObject,
+} from '../../../core/src/internal.js';
+import { decodeObject, timestamp, type Reply, type Resource } from '../../../simulator/src/index.js';
 import { FIXTURE_VERSION, FixtureServer } from './fixture-server.js';
 import { withOrigin } from './origin.js';
 import { ownNamesResolver } from './type-names.js';

@@ -1,27 +1,35 @@
 import { randomUUID } from 'node:crypto';
-import type { Transport, TransportRequest } from '../../../core/src/client/transport.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  systemClock,
+  copyJson,
+  apiVersionOf,
+  schemaOf,
+  type Transport,
+  type TransportRequest,
+  type KindUse,
+} from '../../../core/src/internal.js';
 import type { CustomResourceDefinition } from '../../../core/src/kinds/index.js';
-import { systemClock } from '../../../core/src/model/clock.js';
-import type { KindUse } from '../../../core/src/model/description.js';
-import { copyJson } from '../../../core/src/model/json.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
-import { apiVersionOf } from '../../../core/src/model/resource.js';
-import { schemaOf } from '../../../core/src/schema/define-resource.js';
+import {
+  Router,
+  Watches,
+  Connection,
+  NAMESPACES,
+  resourcesOf,
+  Registry,
+  createState,
+  Store,
+  type Reply,
+  type ApiObject,
+  type Resource,
+} from '../../../simulator/src/index.js';
 import { crdOf } from '../cluster/crds.js';
 import { addressOf, describeRequest, isWrite, type Write } from '../cluster/requests.js';
-import type { Reply } from '../in-memory/api/call.js';
-import { Router } from '../in-memory/api/router.js';
-import { Watches } from '../in-memory/api/watches.js';
-import { Connection } from '../in-memory/connection.js';
-import type { ApiObject } from '../in-memory/object.js';
-import { NAMESPACES } from '../in-memory/resources/built-in.js';
-import { resourcesOf } from '../in-memory/resources/custom.js';
-import { Registry } from '../in-memory/resources/registry.js';
-import type { Resource } from '../in-memory/resources/resource.js';
-import { createState } from '../in-memory/state.js';
-import { Store } from '../in-memory/storage/store.js';
 
-/** The store never hands it out, so an update from a fixture meets a conflict once anything else has been written. */
+/**
+ * The store never gives out this resourceVersion, so an update from a fixture conflicts once anything else has been
+ * written.
+ */
 export const FIXTURE_VERSION = '1';
 
 /**
@@ -40,7 +48,7 @@ export class FixtureServer {
     this.router = new Router(state, new Watches(state));
   }
 
-  /** Serves a kind from now on. Its own definition replaces a stand-in, under the plural that is in use. */
+  /** Serves a kind from now on. The kind's own definition replaces a stand-in, under the plural that is in use. */
   serve({ names, type }: KindUse): Resource {
     const { kind, version } = names;
     const id = { apiVersion: apiVersionOf(names), kind };

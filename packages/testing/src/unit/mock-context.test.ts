@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { z } from 'zod';
-import { Dependent, defineResource } from 'kubewright';
+import { Dependent, defineIndex, defineResource } from 'kubewright';
 import { ConfigMap, Namespace, Secret, Service } from 'kubewright/kinds';
 import { createEntity, createMockContext } from 'kubewright/testing';
 
@@ -27,7 +27,23 @@ it("reads in the primary's namespace unless told, by selector, in a fixed order"
   expect(await ctx.current(ConfigMap, 'c', { namespace: 'yard' })).toBeDefined();
   expect(names(await ctx.list(ConfigMap))).toEqual(['a', 'b']);
   expect(names(await ctx.list(ConfigMap, { labelSelector: '!x', allNamespaces: true }))).toEqual(['a', 'c']);
+  const withoutX = {
+    labelSelector: { matchExpressions: [{ key: 'x', operator: 'DoesNotExist' }] },
+    allNamespaces: true,
+  };
+  expect(names(await ctx.list(ConfigMap, withoutX))).toEqual(['a', 'c']);
+  expect(names(await ctx.client.list(ConfigMap, withoutX))).toEqual(['a', 'c']);
   await expect(ctx.list(ConfigMap, { labelSelector: 'x in y' })).rejects.toThrow('not a label selector');
+});
+
+it('finds by an index, in the same namespaces and order', async () => {
+  const byOwner = defineIndex(ConfigMap, ({ metadata }) => metadata.labels?.owner);
+  const owner = { owner: 'm' };
+  const objects = [map('b', 'barn', owner), map('a', 'barn', owner), map('c', 'yard', owner), map('d')];
+  const ctx = createMockContext(mouse, { objects });
+  expect(names(await ctx.find(byOwner, 'm'))).toEqual(['a', 'b']);
+  expect(names(await ctx.find(byOwner, 'm', { allNamespaces: true }))).toEqual(['a', 'b', 'c']);
+  await expect(ctx.find(ConfigMap as never, 'm')).rejects.toThrow('what `defineIndex` returns');
 });
 
 it('asks for a namespace when the primary has none', async () => {
@@ -64,6 +80,18 @@ it('finds dependents by kind and name, and refuses to choose between two', () =>
   expect(() => createMockContext(mouse, { dependents: { web: { spec: {} } } }).dependent(Service)).toThrow(
     'createEntity(Service',
   );
+});
+
+it('gives the outcome that it was told, and else one by whether the dependent is there', () => {
+  @Dependent({ name: 'page', resource: ConfigMap })
+  class Page {
+    desired = () => null;
+  }
+  const failed = { state: 'failed', message: 'No.' } as const;
+  expect(createMockContext(mouse).outcomeOf(Page)).toEqual({ state: 'absent' });
+  expect(createMockContext(mouse, { dependents: { page: map('a') } }).outcomeOf(Page)).toEqual({ state: 'ready' });
+  expect(createMockContext(mouse, { outcomes: { page: failed } }).outcomeOf(Page)).toEqual(failed);
+  expect(() => createMockContext(mouse).outcomeOf(Date)).toThrow('takes the class that has the @Dependent');
 });
 
 it("records the client's writes, and shows them to later reads", async () => {
@@ -120,4 +148,20 @@ it('tells of a deletion and an attempt, and records Events and logs', async () =
     events: [{ type: 'Warning', reason: 'Lost', message: 'It is gone.' }],
     logs: [{ level: 'info', message: 'Bye.', mouse: 'm' }],
   });
+});
+
+it('records a status that is set, and refuses one that does not fit or has no object', async () => {
+  const Rat = defineResource({
+    group: 'farm.test',
+    version: 'v1',
+    kind: 'Rat',
+    spec: z.object({}),
+    status: z.object({ phase: z.string() }),
+  });
+  const rat = createEntity(Rat, { metadata: { name: 'r' }, spec: {} });
+  const ctx = createMockContext(rat);
+  await ctx.setStatus({ phase: 'Fed' });
+  expect(ctx.recorded.writes).toMatchObject([{ subresource: 'status', body: { status: { phase: 'Fed' } } }]);
+  await expect(ctx.setStatus({ phase: 1 } as never)).rejects.toThrow('status.phase');
+  await expect(createMockContext(rat, { deleted: true }).setStatus({})).rejects.toThrow('the object is gone');
 });

@@ -1,25 +1,34 @@
-import { createKubeClient } from '../../../core/src/client/kube-client.js';
-import { createApi } from '../../../core/src/client/rest-api.js';
-import type { Context, Trigger } from '../../../core/src/model/context.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
+import type {
+  ClusterRef,
+  Context,
+  DependentOutcome,
+  Trigger,
+  KubeClient,
+  KubeObject,
+} from '../../../core/src/index.js';
 import {
   groupOf,
   versionOf,
+  createContext,
+  createKubeClient,
+  createApi,
   type AnyResourceType,
   type Env,
   type ServedKind,
-} from '../../../core/src/model/resource.js';
+} from '../../../core/src/internal.js';
 import type { Write } from '../cluster/requests.js';
 import { createTestLogger, type LogLine } from '../module/test-logger.js';
 import { realClock } from '../time/real-time.js';
 import { FixtureServer } from './fixture-server.js';
 import { mockFinalizers } from './mock-finalizers.js';
 import { isKubeObject, mockReads } from './mock-reads.js';
+import { setMockStatus } from './mock-status.js';
 import { originOf } from './origin.js';
 import { ownNamesResolver } from './type-names.js';
 
 /** A `Context` that keeps what was done with it. */
 export interface MockContext<T extends KubeObject> extends Context<T> {
+  /** The writes through `client` and `setStatus`, the Events and the log lines so far. */
   readonly recorded: {
     writes: Write[];
     events: { type: 'Normal' | 'Warning'; reason: string; message: string }[];
@@ -29,19 +38,25 @@ export interface MockContext<T extends KubeObject> extends Context<T> {
 
 /** The options of `createMockContext`. */
 export interface MockContextOptions {
-  /** What `get`, `list`, `current` and `client` find, beside the entity and its dependents. */
+  /** What `get`, `list`, `find`, `current` and `client` find, beside the entity and its dependents. */
   objects?: KubeObject[];
   /** By `@Dependent` name: an object, a list of them, or the state of an external dependent. */
   dependents?: Record<string, unknown>;
+  /** By `@Dependent` name, for `outcomeOf`. Default: 'ready' if it is among `dependents`, and else 'absent'. */
+  outcomes?: Record<string, DependentOutcome>;
+  /** What `cluster` gives, such as another mock's `client`. Default: it rejects. */
+  cluster?(ref: ClusterRef): KubeClient;
   /** The call after deletion. The entity is then not in the cluster. */
   deleted?: boolean;
   /** Implies `deleted`. */
   finalStateUnknown?: boolean;
   /** Default 1. */
   attempt?: number;
+  /** Default false. */
   isLastAttempt?: boolean;
   /** Default: one, 'added', or 'deleted' or 'retry' where the other options say so. */
   triggers?: Trigger[];
+  /** Default: a signal that is never aborted. */
   signal?: AbortSignal;
   /** What `addFinalizer()` and `removeFinalizer()` take when given no name. Default 'kubewright.io/test'. */
   finalizerName?: string;
@@ -76,25 +91,31 @@ export function createMockContext<T extends KubeObject>(entity: T, options: Mock
   const client = createKubeClient({ api, resolve, fieldManager: 'test', namespace });
 
   const recorded: MockContext<T>['recorded'] = { writes: server.writes, events: [], logs: [] };
-  const record = (type: 'Normal' | 'Warning') => (reason: string, message: string) =>
-    void recorded.events.push({ type, reason, message });
-  const { group, version, kind, plural } = primaryKind;
   const reason = deleted ? 'deleted' : 'added';
-  return {
-    ...mockReads({ primary: entity, client, given: dependents, resolve }),
-    ...mockFinalizers({ entity, kind: primaryKind, api, finalizerName }),
-    recorded,
-    client,
-    names: { group, version, kind, plural },
-    logger: createTestLogger(recorded.logs),
-    signal: options.signal ?? new AbortController().signal,
-    retry: { attempt, isLastAttempt },
-    triggers: options.triggers ?? [{ reason: attempt > 1 ? 'retry' : reason }],
-    events: { normal: record('Normal'), warning: record('Warning') },
-    isPrimaryResourceDeleted: () => deleted,
-    isPrimaryResourceFinalStateUnknown: () => deleted && finalStateUnknown,
-    isNextReconciliationImminent: () => false,
-  };
+  const context = createContext(
+    {
+      primary: entity,
+      servedKind: primaryKind,
+      client,
+      async cluster(ref) {
+        if (!options.cluster)
+          throw new Error('This mock has no other cluster. Give createMockContext the option `cluster`.');
+        return options.cluster(ref);
+      },
+      logger: createTestLogger(recorded.logs),
+      signal: options.signal ?? new AbortController().signal,
+      retry: { attempt, isLastAttempt },
+      triggers: options.triggers ?? [{ reason: attempt > 1 ? 'retry' : reason }],
+      deletion: deleted ? { finalStateUnknown } : undefined,
+      isDueAgain: () => false,
+      setStatus: (status) => setMockStatus({ entity, kind: primaryKind, api }, status),
+      recordEvent: (type, reason, message) => void recorded.events.push({ type, reason, message }),
+    },
+    mockReads({ primary: entity, client, given: dependents, outcomes: options.outcomes, resolve }),
+    mockFinalizers({ entity, kind: primaryKind, api, finalizerName }),
+  );
+  // A test may replace any member of its mock, so each is a plain property.
+  return { ...(context as Context<T>), recorded };
 }
 
 function serveKindOf(server: FixtureServer, object: KubeObject): ReturnType<FixtureServer['serve']> {

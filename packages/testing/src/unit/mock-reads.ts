@@ -1,14 +1,25 @@
-import { recordedOptions } from '../../../core/src/app/metadata.js';
-import { byKey, onlyDependent, type ContextReads } from '../../../core/src/dispatch/context-reads.js';
-import { copyJson, deepFreeze, field, isJsonObject } from '../../../core/src/model/json.js';
-import type { KubeClient } from '../../../core/src/model/kube-client.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
-import { apiVersionOf, type AnyResourceType, type ServedKind } from '../../../core/src/model/resource.js';
+import type { DependentOutcome, Index, KubeClient, KubeObject } from '../../../core/src/index.js';
+import {
+  recordedOptions,
+  copyJson,
+  deepFreeze,
+  field,
+  isJsonObject,
+  apiVersionOf,
+  assertFindable,
+  byKey,
+  keysIn,
+  onlyDependent,
+  type AnyResourceType,
+  type ServedKind,
+  type ContextReads,
+} from '../../../core/src/internal.js';
 
 export interface MockReadOptions {
   readonly primary: KubeObject;
   readonly client: KubeClient;
   readonly given: Readonly<Record<string, unknown>>;
+  readonly outcomes?: Readonly<Record<string, DependentOutcome>>;
   resolve(type: AnyResourceType): ServedKind;
 }
 
@@ -17,13 +28,21 @@ export function isKubeObject(value: unknown): value is KubeObject {
 }
 
 /** The members of a mock context that read objects. There is no `reads` to consult, so any kind may be read. */
-export function mockReads({ primary, client, given, resolve }: MockReadOptions): ContextReads {
+export function mockReads({ primary, client, given, outcomes, resolve }: MockReadOptions): ContextReads {
   async function get(type: AnyResourceType, name: string, options?: { namespace?: string }): Promise<unknown> {
     const { kind, scope } = resolve(type);
     if (scope === 'Namespaced' && !(options?.namespace ?? primary.metadata.namespace)) {
       throw new Error(`Reading ${kind} ${name} takes a \`namespace\`, since a ${primary.kind} has none.`);
     }
     return deepFreeze(await client.get(type, name, options));
+  }
+
+  async function list(
+    type: AnyResourceType,
+    options: { namespace?: string; allNamespaces?: boolean } = {},
+  ): Promise<KubeObject[]> {
+    const objects = await client.list(type, { ...options, ...(options.allNamespaces && { namespace: undefined }) });
+    return objects.map(deepFreeze).sort(byKey);
   }
 
   function dependents(type: AnyResourceType, name?: string): KubeObject[] {
@@ -47,9 +66,12 @@ export function mockReads({ primary, client, given, resolve }: MockReadOptions):
     current: get,
     dependents,
 
-    async list(type: AnyResourceType, options: { namespace?: string; allNamespaces?: boolean } = {}) {
-      const objects = await client.list(type, { ...options, ...(options.allNamespaces && { namespace: undefined }) });
-      return objects.map(deepFreeze).sort(byKey);
+    list,
+
+    // A function that throws fails the call, since a unit test has no log that anybody reads.
+    async find(index: Index, key: string, options?: { namespace?: string; allNamespaces?: boolean }) {
+      assertFindable(index, key);
+      return (await list(index.resource, options)).filter((object) => keysIn(index, object).includes(key));
     },
 
     dependent: (type: AnyResourceType, name?: string) => onlyDependent(dependents(type, name), name),
@@ -58,6 +80,12 @@ export function mockReads({ primary, client, given, resolve }: MockReadOptions):
       const options = recordedOptions('Dependent', target);
       if (field(options, 'external') !== true) throw new Error(`${target.name} is not an external dependent.`);
       return field(given, String(field(options, 'name'))) ?? undefined;
+    },
+
+    outcomeOf(target: Parameters<ContextReads['outcomeOf']>[0]) {
+      const name = typeof target === 'function' ? field(recordedOptions('Dependent', target), 'name') : undefined;
+      if (typeof name !== 'string') throw new Error('ctx.outcomeOf() takes the class that has the @Dependent.');
+      return copyJson(field(outcomes, name)) ?? { state: field(given, name) == null ? 'absent' : 'ready' };
     },
   };
   // The public signatures narrow each result to the type that was asked for.

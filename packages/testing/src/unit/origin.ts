@@ -1,8 +1,8 @@
-import type { KindUse } from '../../../core/src/model/description.js';
+import type { KindUse } from '../../../core/src/internal.js';
 
 const ORIGIN = Symbol('origin');
 
-/** Lets a mock context know an entity's type and resolved names. Comparisons, copies and JSON do not see it. */
+/** Tells a mock context an entity's type and resolved names. Comparisons, copies and JSON do not see this property. */
 export function withOrigin<T extends object>(entity: T, origin: KindUse): T {
   return Object.defineProperty(entity, ORIGIN, { value: origin });
 }

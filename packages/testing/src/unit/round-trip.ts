@@ -1,24 +1,32 @@
-import { recordedOptions } from '../../../core/src/app/metadata.js';
-import type { OperatorOptions } from '../../../core/src/app/options.js';
-import type { ConversionOptions, Converter } from '../../../core/src/model/conversion.js';
-import type { KindUse } from '../../../core/src/model/description.js';
-import { changedPaths, copyJson, field, isJsonObject, toPointer } from '../../../core/src/model/json.js';
-import { nameOf, type KubeObject } from '../../../core/src/model/object.js';
-import { convertersOf, convertObject } from '../../../core/src/webhooks/conversion.js';
-import { decodeCustom } from '../in-memory/decode/custom.js';
-import type { ApiObject } from '../in-memory/object.js';
-import type { Resource } from '../in-memory/resources/resource.js';
+import type { Converter, KubeObject, OperatorOptions } from '../../../core/src/index.js';
+import {
+  recordedOptions,
+  changedPaths,
+  copyJson,
+  field,
+  isJsonObject,
+  toPointer,
+  nameOf,
+  convertersOf,
+  convertObject,
+  type ConversionOptions,
+  type KindUse,
+} from '../../../core/src/internal.js';
+import { decodeCustom, type ApiObject, type Resource } from '../../../simulator/src/index.js';
 import { FixtureServer } from './fixture-server.js';
 import { ownNamesResolver } from './type-names.js';
 
-/** One value that did not come back as it went. */
+/** One value that a conversion there and back has changed. */
 export interface RoundTripDifference {
-  /** Its kind, namespace and name, and the versions that it went through. */
+  /** The object's kind, namespace and name, and the versions that it went through. */
   object: string;
   /** A JSON pointer. */
   path: string;
+  /** What the round trip did to the value. */
   change: 'lost' | 'changed' | 'added';
+  /** The original value, unless it was added. */
   before?: unknown;
+  /** The value that came back, unless it was lost. */
   after?: unknown;
 }
 
@@ -50,7 +58,7 @@ export function checkRoundTrip<Spoke extends KubeObject, Hub extends KubeObject>
           `${hub.kind} between ${spoke.apiVersion} and ${hub.apiVersion}. Give an object of one of those.`,
       );
     }
-    // Only a stored object has managedFields, and a converter is forgiven a throw on any other.
+    // Only a stored object has managedFields, and the operator tolerates a converter's throw on any other object.
     const stored = copyJson({ ...object, metadata: { ...object.metadata, managedFields: [] } }) as KubeObject;
     const before = decodeCustom(stored as ApiObject, home.facts);
     // The server fills in the defaults of the version in which an object is sent or stored, and of no other.

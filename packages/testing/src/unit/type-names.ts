@@ -1,6 +1,4 @@
-import type { AppDescription, TypeResolver } from '../../../core/src/model/description.js';
-import type { Env } from '../../../core/src/model/resource.js';
-import { createTypeResolver } from '../../../core/src/model/type-resolver.js';
+import { createTypeResolver, type Env, type AppDescription, type TypeResolver } from '../../../core/src/internal.js';
 import { testEnv } from '../module/test-env.js';
 
 const NO_APP: AppDescription = Object.freeze({

@@ -1,7 +1,9 @@
-import type { Transport, TransportRequest, TransportResponse } from '../../../core/src/client/transport.js';
+import type { Transport, TransportRequest, TransportResponse } from '../../../core/src/internal.js';
 import { withSend } from '../cluster/with-send.js';
 
-/** A scenario's request needs the operator's webhooks, so after a crash it waits for the next one, as a user would. */
+/**
+ * A scenario's request needs the operator's webhooks, so after a crash it waits for the next operator, as a user would.
+ */
 export function outlastingCrashes(
   transport: Transport,
   { operator, revive }: { operator(): { readonly hasCrashed: boolean }; revive(): Promise<void> },

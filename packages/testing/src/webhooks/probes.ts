@@ -1,12 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import type { Api } from '../../../core/src/client/api.js';
-import { delay } from '../../../core/src/model/clock.js';
-import { ApiError } from '../../../core/src/model/errors.js';
-import type { WebhookAddress } from '../../../core/src/model/webhook-address.js';
-import type { Crd } from '../../../core/src/schema/crd.js';
-import type { WebhookConfiguration } from '../../../core/src/webhooks/configurations.js';
-import { PROBE_NAMESPACE, PROBE_PATH, probeRequest, withProbe } from '../../../core/src/webhooks/probe.js';
-import { valueAt } from '../in-memory/object.js';
+import { ApiError } from '../../../core/src/index.js';
+import {
+  delay,
+  PROBE_NAMESPACE,
+  PROBE_PATH,
+  probeRequest,
+  withProbe,
+  type Api,
+  type WebhookAddress,
+  type Crd,
+  type WebhookConfiguration,
+} from '../../../core/src/internal.js';
+import { valueAt } from '../../../simulator/src/index.js';
 import { realClock } from '../time/real-time.js';
 
 const LONGEST_WAIT = 20_000;
@@ -26,7 +31,8 @@ export class Probes {
   /** Whether a probe has caused this call. */
   notice(path: string, review: unknown): boolean {
     if (path.startsWith(PROBE_PATH)) return Boolean(this.calledPaths.add(path));
-    const [object] = (valueAt(review, 'request.objects') ?? []) as unknown[];
+    if (!Buffer.isBuffer(review) || !review.includes(this.name)) return false;
+    const [object] = (valueAt(JSON.parse(review.toString()), 'request.objects') ?? []) as unknown[];
     if (valueAt(object, 'metadata.name') !== this.name) return false;
     return Boolean(this.convertedKinds.add(String(valueAt(object, 'metadata.generateName'))));
   }

@@ -1,11 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import type { Api } from '../../../core/src/client/api.js';
-import type { AppDescription } from '../../../core/src/model/description.js';
-import { groupKindOf, type KindNames } from '../../../core/src/model/resource.js';
-import type { WebhookAddress } from '../../../core/src/model/webhook-address.js';
-import { derivePlural, type Crd } from '../../../core/src/schema/crd.js';
-import { crdsOf } from '../../../core/src/schema/crds-of-app.js';
-import { admissionConfigurations, type WebhookConfiguration } from '../../../core/src/webhooks/configurations.js';
+import {
+  groupKindOf,
+  derivePlural,
+  crdsOf,
+  admissionConfigurations,
+  type KindNames,
+  type Api,
+  type AppDescription,
+  type WebhookAddress,
+  type Crd,
+  type WebhookConfiguration,
+} from '../../../core/src/internal.js';
 import { isServed } from '../cluster/crds.js';
 
 /** The CRDs of the kinds that the app converts, and of no other. */
@@ -14,7 +19,7 @@ export function convertedCrdsOf(description: AppDescription, conversionAddress: 
   return crdsOf({ ...description, controllers: [], finalizers: [], webhooks }, { conversionAddress });
 }
 
-/** Those of production, under a name that no other test on the same server has. */
+/** The same configurations as in production, under a name that no other test on the same server has. */
 export async function configurationsOf(
   description: AppDescription,
   address: WebhookAddress,
@@ -32,7 +37,7 @@ export async function configurationsOf(
   });
 }
 
-/** Resolves with its path. */
+/** Resolves with the configuration's API path. */
 export async function createConfiguration(api: Api, body: WebhookConfiguration): Promise<string> {
   const path = `/apis/${body.apiVersion}/${body.kind.toLowerCase()}s`;
   await api.request({ method: 'POST', path, body });

@@ -2,7 +2,7 @@ const WORD = /([A-Za-z0-9]+)/;
 const ANY = '[^]*';
 
 /** Matches the texts that differ from `a` only in the words in which `b` does. */
-export function likenessOf(a: string, b: string): RegExp {
+export function patternOf(a: string, b: string): RegExp {
   // Words are at the odd places, and what parts them at the even ones.
   const [first, second] = [a.split(WORD), b.split(WORD)];
   const isAligned = first.length === second.length && first.every((part, at) => at % 2 === 1 || part === second[at]);

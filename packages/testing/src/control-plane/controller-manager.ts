@@ -3,7 +3,7 @@ import { ask, type Access } from './admin.js';
 import type { Program } from './program.js';
 import type { Workspace } from './workspace.js';
 
-export interface GarbageCollectorSettings {
+export interface ComponentSettings {
   file: string;
   env: NodeJS.ProcessEnv;
   access: Access;
@@ -14,26 +14,44 @@ export interface GarbageCollectorSettings {
 const PROBE = { apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass' };
 const PROBES = '/apis/node.k8s.io/v1/runtimeclasses';
 
-/** A kube-controller-manager that only collects garbage and empties deleted namespaces. */
-export class GarbageCollector {
+export const GARBAGE_CONTROLLERS: readonly string[] = ['garbagecollector', 'namespace'];
+/** Node lifecycle is left out, so the simulated node needs no heartbeat. */
+export const WORKLOAD_CONTROLLERS: readonly string[] = [
+  ...['deployment', 'replicaset', 'statefulset', 'daemonset', 'job', 'cronjob', 'ttl-after-finished', 'disruption'],
+  ...[
+    'endpointslice',
+    'serviceaccount',
+    'persistentvolume-binder',
+    'ephemeral-volume',
+    'pvc-protection',
+    'pv-protection',
+  ],
+];
+
+/** A kube-controller-manager. Its controllers must include the garbage collector. */
+export class ControllerManager {
   private program: Program | undefined;
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly settings: GarbageCollectorSettings,
+    private readonly settings: ComponentSettings & { controllers: readonly string[] },
   ) {}
 
-  /** Resolves once it has collected an object, which it does only after it has discovered and listed every kind. */
+  /**
+   * Resolves once the collector has deleted a probe object, which shows that it has discovered and listed every kind.
+   */
   async start(): Promise<void> {
-    const { file, env, access, kubeconfigPath } = this.settings;
+    const { file, env, access, kubeconfigPath, controllers } = this.settings;
     const args = [
       `--kubeconfig=${kubeconfigPath}`,
-      '--controllers=garbagecollector,namespace',
+      `--controllers=${controllers.join()}`,
       '--secure-port=0',
       '--leader-elect=false',
       // At the default rate, listing every kind takes seconds.
       '--kube-api-qps=500',
       '--kube-api-burst=1000',
+      // A claim that misses its volume's event otherwise waits 15 s.
+      '--pvclaimbinder-sync-period=1s',
     ];
     this.program = this.workspace.run({ name: 'kube-controller-manager', file, env, args });
     const name = `kubewright-probe-${randomUUID()}`;

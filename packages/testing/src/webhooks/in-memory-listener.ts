@@ -1,15 +1,13 @@
-import { abortable } from '../../../core/src/client/abortable.js';
-import { createApi } from '../../../core/src/client/rest-api.js';
-import type { Clock } from '../../../core/src/model/clock.js';
-import type { InMemoryServer } from '../in-memory/server.js';
+import { abortable, createApi, type Clock } from '../../../core/src/internal.js';
+import type { InMemoryServer } from '../../../simulator/src/index.js';
 import { realClock } from '../time/real-time.js';
+import type { WebhookHost, WebhookListener } from './listener.js';
 import { createConfiguration } from './registration.js';
-import type { WebhookHost, WebhookSite } from './site.js';
 
 const ORIGIN = 'https://operator.invalid';
 
 /** Lets the in-memory server call the host, with no network. */
-export function inMemorySite(server: InMemoryServer, host: WebhookHost, clock: Clock): WebhookSite {
+export function inMemoryListener(server: InMemoryServer, host: WebhookHost, clock: Clock): WebhookListener {
   server.reach({
     url: ORIGIN,
     convert: (review) => host.convert(review),

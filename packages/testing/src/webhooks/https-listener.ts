@@ -1,24 +1,29 @@
-import type { Api } from '../../../core/src/client/api.js';
-import { hasCode, messageOf } from '../../../core/src/model/errors.js';
-import { CONVERSION_PATH, type WebhookAddress } from '../../../core/src/model/webhook-address.js';
-import type { Crd } from '../../../core/src/schema/crd.js';
-import { failure, type Answer } from '../../../core/src/webhooks/answer.js';
-import type { WebhookConfiguration } from '../../../core/src/webhooks/configurations.js';
-import type { Reviews } from '../../../core/src/webhooks/reviews.js';
-import { selfSigned } from '../../../core/src/webhooks/self-signed.js';
-import { WebhookServer } from '../../../core/src/webhooks/server.js';
+import {
+  hasCode,
+  messageOf,
+  CONVERSION_PATH,
+  failure,
+  selfSigned,
+  WebhookServer,
+  type Api,
+  type WebhookAddress,
+  type Crd,
+  type Answer,
+  type WebhookConfiguration,
+  type Reviews,
+} from '../../../core/src/internal.js';
 import { LOOPBACK } from '../control-plane/ports.js';
 import { createTestLogger } from '../module/test-logger.js';
 import { realClock } from '../time/real-time.js';
+import type { WebhookHost, WebhookListener } from './listener.js';
 import { Probes } from './probes.js';
 import { createConfiguration } from './registration.js';
-import type { WebhookHost, WebhookSite } from './site.js';
 
 /** Serves a host over HTTPS on a free loopback port, for a real API server on this machine. */
-export class RealSite implements WebhookSite {
+export class HttpsListener implements WebhookListener {
   private readonly server: WebhookServer;
   private readonly probes: Probes;
-  /** The paths of the configurations. */
+  /** The API paths of the registered configurations. */
   private readonly registered: string[] = [];
   private caBundle = '';
 
@@ -37,12 +42,12 @@ export class RealSite implements WebhookSite {
     });
   }
 
-  static async open(api: Api, host: WebhookHost): Promise<RealSite> {
-    const site = new RealSite(api, host);
+  static async open(api: Api, host: WebhookHost): Promise<HttpsListener> {
+    const listener = new HttpsListener(api, host);
     const pair = await selfSigned(`https://${LOOPBACK}`);
-    site.caBundle = Buffer.from(pair.cert).toString('base64');
-    await site.server.listen(() => pair);
-    return site;
+    listener.caBundle = Buffer.from(pair.cert).toString('base64');
+    await listener.server.listen(() => pair);
+    return listener;
   }
 
   get address(): WebhookAddress {

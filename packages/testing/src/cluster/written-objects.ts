@@ -1,15 +1,23 @@
-import type { Api } from '../../../core/src/client/api.js';
-import type { Transport, TransportRequest, TransportResponse } from '../../../core/src/client/transport.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  groupOf,
+  versionOf,
+  isTerminating,
+  nameOf,
+  type Api,
+  type Transport,
+  type TransportRequest,
+  type TransportResponse,
+} from '../../../core/src/internal.js';
 import type { Namespace } from '../../../core/src/kinds/index.js';
-import { isTerminating, nameOf, type KubeObject } from '../../../core/src/model/object.js';
-import { groupOf, versionOf } from '../../../core/src/model/resource.js';
 import { addressOf, pathOf } from './requests.js';
 
 /** The objects that a test and its operator have written on a real server, by path. */
-export class Footprint {
-  /** With their uids. */
+export class WrittenObjects {
+  /** The uid of each created object, by path. */
   private readonly created = new Map<string, string>();
-  /** Those that the control plane may act on by itself: the owned and the deleted. */
+  private readonly uids = new Set<string>();
+  /** The paths of objects that the control plane may act on by itself: those with an owner, and those being deleted. */
   private readonly followed = new Set<string>();
 
   constructor(
@@ -28,7 +36,12 @@ export class Footprint {
     // A CRD takes seconds to install, and holds nothing once its objects are gone.
     if (status === 201 && metadata?.uid && address.plural !== 'customresourcedefinitions') {
       this.created.set(path, metadata.uid);
+      this.uids.add(metadata.uid);
     }
+  }
+
+  hasCreated(uid: string): boolean {
+    return this.uids.has(uid);
   }
 
   /** Names an object that the garbage collector or the namespace controller has still to deal with. */
@@ -48,9 +61,18 @@ export class Footprint {
   }
 
   /** Deletes what was created, newest first, whatever finalizers it has: the operator is no longer there. */
-  async remove(): Promise<void> {
+  async remove({ beforeNamespaces }: { beforeNamespaces: () => Promise<void> }): Promise<void> {
+    const created = [...this.created].reverse();
+    const namespaces = created.filter(([path]) => addressOf({ path })?.plural === 'namespaces');
+    await this.removeEach(created.filter((entry) => !namespaces.includes(entry)));
+    // Once a namespace has gone, nobody can take a finalizer off what is left in it.
+    await beforeNamespaces();
+    await this.removeEach(namespaces);
+  }
+
+  private async removeEach(objects: readonly (readonly [path: string, uid: string])[]): Promise<void> {
     const { transport } = this;
-    for (const [path, uid] of [...this.created].reverse()) {
+    for (const [path, uid] of objects) {
       const options = {
         apiVersion: 'v1',
         kind: 'DeleteOptions',
@@ -63,7 +85,7 @@ export class Footprint {
       const body = { metadata: { uid, finalizers: null } };
       await transport.send({ method: 'PATCH', path, body, contentType: 'application/merge-patch+json' });
       if (!isNamespace(left)) continue;
-      // The namespace controller would take over five seconds.
+      // Finalize the namespace here, since the namespace controller would take over five seconds.
       const finalized = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: left.metadata.name, uid }, spec: {} };
       await transport.send({ method: 'PUT', path: `${path}/finalize`, body: finalized });
     }

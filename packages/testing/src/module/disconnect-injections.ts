@@ -1,12 +1,14 @@
-import type { Binding } from '../../../core/src/app/bindings.js';
-import type { Token } from '../../../core/src/app/module.js';
+import type { Token } from '../../../core/src/index.js';
+import type { Binding } from '../../../core/src/internal.js';
 
 /**
  * Cuts a container's instances off from all that was injected into them, until the function returned is called. A run
  * that wakes from a real timer after its process has crashed then halts at its next call, and no mock hears of it.
  */
-export function severInjections(bindings: readonly Binding[], get: (token: Token) => unknown): () => void {
-  const singletons = bindings.filter(({ scope, recipe }) => scope === 'singleton' && recipe.form !== 'built-in');
+export function disconnectInjections(bindings: readonly Binding[], get: (token: Token) => unknown): () => void {
+  const singletons = bindings.filter(
+    ({ scope, definition }) => scope === 'singleton' && definition.form !== 'built-in',
+  );
   const provided = new Set(singletons.map(({ token }) => get(token)));
   let release!: (reason: Error) => void;
   const halt = new Promise<never>((_, reject) => (release = reject));
@@ -22,8 +24,8 @@ export function severInjections(bindings: readonly Binding[], get: (token: Token
     });
 
   const cuts: [instance: object, key: string, value: object][] = [];
-  // Only instances of classes are the container's own. A value or a factory's result may serve the next one too.
-  for (const { token } of singletons.filter(({ recipe }) => recipe.form === 'class')) {
+  // Only instances of classes belong to one container. A value or a factory's result may serve the next container too.
+  for (const { token } of singletons.filter(({ definition }) => definition.form === 'class')) {
     const instance = get(token) as object;
     for (const [key, value] of Object.entries(instance) as [string, object][]) {
       if (Object(value) !== value || !provided.has(value)) continue;
