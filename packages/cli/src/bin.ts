@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Console } from 'node:console';
-import { messageOf } from '../../core/src/model/errors.js';
+import { messageOf } from '../../core/src/internal.js';
 import { main } from './program.js';
 import { showError } from './warn.js';
 
@@ -13,7 +13,7 @@ stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-// Node ends with 1 on a stray error, and so may the user's module, which a script would take for findings.
+// Node exits with 1 on a stray error, and so may the user's module. A script would mistake that code for findings.
 const endedEarly = (): void => {
   showError('The command was cut short, perhaps by code in the module.', process);
   process.exitCode = 2;

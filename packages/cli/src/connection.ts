@@ -1,13 +1,15 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Api } from '../../core/src/client/api.js';
-import type { AccessOptions } from '../../core/src/client/config/load-access.js';
-import { createHttpTransport } from '../../core/src/client/http-transport.js';
-import { createApi } from '../../core/src/client/rest-api.js';
-import type { Transport } from '../../core/src/client/transport.js';
-import { systemClock } from '../../core/src/model/clock.js';
-import { isDnsLabel } from '../../core/src/model/naming.js';
-import { logWarnings } from '../../core/src/operate/server-warnings.js';
+import {
+  systemClock,
+  isDnsLabel,
+  createHttpTransport,
+  createApi,
+  logWarnings,
+  type Api,
+  type AccessOptions,
+  type Transport,
+} from '../../core/src/internal.js';
 import type { Io } from './io.js';
 import { warn } from './warn.js';
 
@@ -19,7 +21,7 @@ export interface ConnectionFlags {
 }
 
 export interface Connection {
-  /** Its default namespace is that of `-n`, if given. */
+  /** The transport's default namespace is that of `-n`, if given. */
   readonly transport: Transport;
   readonly api: Api;
   readonly access: AccessOptions;
@@ -38,7 +40,9 @@ export function parseLabel(value: string): string {
   throw new InvalidArgumentError("Use at most 63 lower-case letters, digits or '-', with no '-' at either end.");
 }
 
-/** Nothing is read or sent until the first request. Each warning is shown once. It is closed when `work` ends. */
+/**
+ * Nothing is read or sent until the first request. Each warning is shown once. The connection closes when `work` ends.
+ */
 export async function withConnection<T>(
   flags: ConnectionFlags,
   io: Io,

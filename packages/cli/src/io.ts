@@ -1,4 +1,4 @@
-import type { Env } from '../../core/src/model/resource.js';
+import type { Env } from '../../core/src/internal.js';
 
 export interface Output {
   write(text: string): unknown;

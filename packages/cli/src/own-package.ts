@@ -7,13 +7,13 @@ import { fileURLToPath } from 'node:url';
 const ENTRY_POINTS: ReadonlyMap<string, string> = new Map([
   ['kubewright', 'core/src/index'],
   ['kubewright/kinds', 'core/src/kinds/index'],
+  ['kubewright/schemas', 'core/src/schemas/index'],
   ['kubewright/testing', 'testing/src/index'],
 ]);
 
 export interface PackageManifest {
   readonly version: string;
   readonly engines: { readonly node: string };
-  readonly peerDependencies: Readonly<Record<string, string>>;
   readonly devDependencies: Readonly<Record<string, string>>;
 }
 

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { messageOf } from '../../core/src/model/errors.js';
+import { messageOf } from '../../core/src/internal.js';
+import { addBuildCommand } from './build/command.js';
 import { addDoctor } from './commands/doctor.js';
 import { addGenerate } from './commands/generate.js';
 import { addDevCommand } from './dev/command.js';
@@ -21,6 +22,7 @@ export type ExitCode = 0 | 1 | 2;
 const COMMANDS: readonly ((program: Command, invocation: Invocation) => void)[] = [
   addInitCommand,
   addDevCommand,
+  addBuildCommand,
   addGenerate,
   addDoctor,
   addPlanCommand,
@@ -47,7 +49,7 @@ export async function main(argv: readonly string[], io: Io): Promise<ExitCode> {
 function createProgram(invocation: Invocation): Command {
   const { stdout, stderr, env } = invocation;
   const program = new Command('kubewright')
-    .description('Creates and runs a Kubewright operator, and generates, previews and checks its deployment.')
+    .description('Creates, runs and builds a Kubewright operator, and generates, previews and checks its deployment.')
     .version(ownVersion())
     .exitOverride()
     .showHelpAfterError('Add --help for the usage.')

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Env } from '../../core/src/model/resource.js';
+import type { Env } from '../../core/src/internal.js';
 import type { Output } from './io.js';
 
 export type Style = 'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim';

@@ -1,7 +1,7 @@
 import type { Io } from './io.js';
 import { painterFor, safeLine, safeText } from './terminal.js';
 
-export function warn(message: string, { stderr, env }: Io): void {
+export function warn(message: string, { stderr, env }: Pick<Io, 'stderr' | 'env'>): void {
   stderr.write(`${painterFor(stderr, env)('yellow', 'warning:')} ${safeLine(message)}\n`);
 }
 

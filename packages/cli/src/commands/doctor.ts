@@ -1,21 +1,34 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { planApp } from '../../../core/src/app/plan.js';
-import { checkConnection } from '../../../core/src/client/check-connection.js';
-import type { AppDescription } from '../../../core/src/model/description.js';
-import { toMilliseconds } from '../../../core/src/model/duration.js';
-import { hasCode, messageOf } from '../../../core/src/model/errors.js';
-import { addConnectionFlags, type Connection, type ConnectionFlags, withConnection } from '../connection.js';
+import {
+  planApp,
+  toMilliseconds,
+  hasCode,
+  messageOf,
+  SetupError,
+  checkConnection,
+  unguardedClaims,
+  type AppDescription,
+} from '../../../core/src/internal.js';
+import { addConnectionFlags, withConnection, type Connection, type ConnectionFlags } from '../connection.js';
 import { checkAdmission } from '../doctor/admission.js';
-import { type CommandLines, commandLines } from '../doctor/command-lines.js';
+import { checkCertificate, runsSelfManaged } from '../doctor/certificate.js';
+import type { CheckContext } from '../doctor/check-context.js';
+import { commandLines } from '../doctor/command-lines.js';
 import { checkConversions } from '../doctor/conversion.js';
-import { type Finding, fine, formatFinding, problem, unknown } from '../doctor/finding.js';
+import { fine, formatFinding, problem, unknown, warning, type Finding } from '../doctor/finding.js';
 import { checkKinds, discoverKinds } from '../doctor/kinds.js';
-import type { Patient } from '../doctor/patient.js';
+import { checkLeaked } from '../doctor/leaked.js';
+import { checkNamespaces, deletedNamespaces, namespaceStates } from '../doctor/namespaces.js';
 import { accountOf, checkRights, type Subject } from '../doctor/rights.js';
+import { checkSelectedNamespaces } from '../doctor/selected-namespaces.js';
+import { checkShards } from '../doctor/shards.js';
 import { checkStuck } from '../doctor/stuck.js';
+import { checkUndeclared } from '../doctor/undeclared.js';
 import { leaseOf } from '../generate/install.js';
+import { withSelfManaged } from '../generate/self-managed.js';
+import { undeclaredWatches } from '../generate/warnings.js';
 import type { Invocation } from '../io.js';
-import { addInstallFlags, type InstallFlags, loadInstall } from '../module/install-flags.js';
+import { addInstallFlags, loadInstall, type InstallFlags } from '../module/install-flags.js';
 import { addModuleArgument } from '../module/load.js';
 import { painterFor } from '../terminal.js';
 
@@ -37,8 +50,13 @@ export function addDoctor(program: Command, io: Invocation): void {
 }
 
 async function doctor(file: string, flags: DoctorFlags, io: Invocation): Promise<void> {
-  const { root, options } = await loadInstall(file, flags, io);
+  const { root, options } = await loadInstall(file, { ...flags, name: accountOf(flags.as)?.name }, io);
   const { description } = planApp(root, options);
+  if (flags.selfManagedWebhooks && !accountOf(flags.as)) {
+    throw new SetupError(
+      '--self-managed-webhooks needs to know the install.\nName its ServiceAccount: --as system:serviceaccount:NAMESPACE:NAME.',
+    );
+  }
   const paint = painterFor(io.stdout, io.env);
   let problems = 0;
   // An operator's account may not read CRDs, so only the rights are looked at as `--as`.
@@ -46,7 +64,7 @@ async function doctor(file: string, flags: DoctorFlags, io: Invocation): Promise
     withConnection(flags, io, async (impersonated) => {
       // This reads the kubeconfig. One that cannot be used is an error, and says nothing about the cluster.
       await own.transport.defaultNamespace();
-      for await (const finding of examine(description, commandLines(file, flags), flags, { own, impersonated })) {
+      for await (const finding of examine(description, file, flags, { own, impersonated })) {
         io.stdout.write(formatFinding(finding, paint));
         if (finding.is === 'problem') problems++;
       }
@@ -58,34 +76,51 @@ async function doctor(file: string, flags: DoctorFlags, io: Invocation): Promise
 }
 
 async function* examine(
-  description: AppDescription,
-  lines: CommandLines,
+  declared: AppDescription,
+  file: string,
   flags: DoctorFlags,
   { own: { api, transport }, impersonated }: { own: Connection; impersonated: Connection },
 ): AsyncGenerator<Finding> {
+  for (const risk of [...unguardedClaims(declared), ...undeclaredWatches(declared)])
+    yield warning(risk.problem, risk.fix);
   try {
     yield fine(`The API server answers, and runs Kubernetes ${(await checkConnection(api)).version}.`);
   } catch (error) {
     return yield problem('The API server cannot be used.', ...messageOf(error).split('\n'));
   }
-  const patient: Patient = {
+  const install = accountOf(flags.as);
+  const selfManagedWebhooks =
+    install && declared.webhooks && (flags.selfManagedWebhooks || (await runsSelfManaged(api, install)));
+  const description = selfManagedWebhooks ? withSelfManaged(declared, install) : declared;
+  const selfManaged = description.webhooks?.server?.selfManaged;
+  const namespace = await transport.defaultNamespace();
+  const context: CheckContext = {
     description,
     api,
     served: await discoverKinds(description, api),
-    install: accountOf(flags.as),
-    namespace: await transport.defaultNamespace(),
-    ...lines,
+    install,
+    certificate: selfManaged && { namespace: install?.namespace ?? namespace, ...selfManaged },
+    namespace,
+    ...commandLines(file, { ...flags, selfManagedWebhooks }),
   };
   const subject = await subjectOf(description, flags, impersonated);
   const deadline = new Date(Date.now() - (flags.stuckAfter ?? STUCK_AFTER));
-  yield* await unlessForbidden('The CRDs', checkKinds(patient));
-  yield* await unlessForbidden('The rights', checkRights(patient, subject));
-  const conversions = await unlessForbidden('The conversions', checkConversions(patient));
+  yield* await unlessForbidden('The CRDs', checkKinds(context));
+  const namespaces = await namespaceStates(context);
+  yield* await unlessForbidden('The namespaces', checkNamespaces(context, subject, namespaces));
+  yield* await unlessForbidden('The rights', checkRights(context, subject, deletedNamespaces(namespaces)));
+  yield* await unlessForbidden('The selected namespaces', checkSelectedNamespaces(context, subject));
+  yield* await unlessForbidden("The webhooks' certificate", checkCertificate(context));
+  yield* await unlessForbidden('The shards', checkShards(context, subject.lease, new Date()));
+  const conversions = await unlessForbidden('The conversions', checkConversions(context));
   yield* conversions;
-  yield* await unlessForbidden('The admission webhooks', checkAdmission(patient));
-  if (conversions.every(({ is }) => is !== 'problem'))
-    yield* await unlessForbidden('Deletions', checkStuck(patient, deadline));
-  else yield unknown('Deletions were not checked, since listing objects may take a conversion.');
+  yield* await unlessForbidden('The admission webhooks', checkAdmission(context));
+  if (conversions.some(({ is }) => is === 'problem')) {
+    return yield unknown('Deletions were not checked, since listing objects may take a conversion.');
+  }
+  yield* await unlessForbidden('Deletions', checkStuck(context, deadline));
+  yield* await checkUndeclared(context);
+  yield* await unlessForbidden('What is left behind', checkLeaked(context));
 }
 
 async function subjectOf(

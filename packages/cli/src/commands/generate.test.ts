@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import type { ControllerOptions } from 'kubewright';
-import { ConfigMap, Namespace, type Deployment, type Role } from 'kubewright/kinds';
+import { ConfigMap, Namespace, type CustomResourceDefinition, type Deployment, type Role } from 'kubewright/kinds';
 import { kubewright } from '../../../../test/support/command.js';
 import { controller, dependent, moduleOf } from '../../../../test/support/declare.js';
 import { Widget } from '../../../../test/support/widgets.js';
@@ -24,6 +24,63 @@ const rulesIn = (text: string): string[] =>
       [metadata.namespace ?? 'cluster', `[${apiGroups}]`, resources, ...resourceNames, verbs].join(' '),
     ),
   );
+
+describe('generate deploy', () => {
+  const deploy = (...flags: string[]) =>
+    kubewright(['generate', 'deploy', 'test/support/confined-app.ts', ...INSTALL, '--image', 'a', ...flags]);
+  const clusterWide = (text: string): string[] =>
+    documents<Role>(text).flatMap(({ kind, metadata }) => (metadata.namespace ? [] : [kind!]));
+  const podOf = (text: string) => documents<Deployment>(text).at(-1)!.spec!.template.spec!;
+
+  it('needs no more rights in the whole cluster for a confined operator, unless asked to keep the roles', async () => {
+    const confined = ['--watch-namespaces', 'shop'];
+    expect(clusterWide((await deploy(...confined, '--export', 'BuiltInModule')).stdout)).toEqual([]);
+    const usual = await deploy(...confined);
+    expect(clusterWide(usual.stdout)).toEqual(['CustomResourceDefinition']);
+    expect(usual.stderr).toMatch(/--keep-roles .* Kubernetes 1\.30/);
+    expect(await deploy(...confined, '--no-keep-roles')).toEqual({
+      ...usual,
+      stderr: expect.not.stringContaining('keep-roles'),
+    });
+    expect(clusterWide((await deploy(...confined, '--keep-roles')).stdout)).toContain('ValidatingAdmissionPolicy');
+  });
+
+  it('leaves the uid to OpenShift', async () => {
+    const { runAsUser, ...rest } = podOf((await deploy()).stdout).securityContext!;
+    expect(runAsUser).toBe(1000);
+    expect(podOf((await deploy('--openshift')).stdout).securityContext).toEqual(rest);
+  });
+
+  it('passes on shards and a selector, with their rights', async () => {
+    const { stdout } = await deploy('--shards', '24', '--namespace-selector', 'team=a', '--bind-namespaces', 'shop');
+    expect(podOf(stdout).containers[0]!.env).toEqual(
+      expect.arrayContaining([
+        { name: 'KUBEWRIGHT_SHARDS', value: '24' },
+        { name: 'KUBEWRIGHT_NAMESPACE_SELECTOR', value: 'team=a' },
+      ]),
+    );
+    expect(rulesIn(stdout).slice(0, 2)).toEqual([
+      'ops [coordination.k8s.io] leases get,list,create,update,patch,delete',
+      'cluster [] namespaces get,list,watch',
+    ]);
+    const bindings = documents<Role>(stdout).filter(({ kind }) => kind!.endsWith('Binding'));
+    expect(bindings.map(({ metadata }) => `${metadata.namespace} ${metadata.name}`)).toEqual([
+      'ops ops:backups:lease',
+      'undefined ops:backups',
+      'shop ops:backups:selected',
+    ]);
+  });
+
+  it.each([
+    [['--shards', '0'], 'whole number from 1'],
+    [['--namespace-selector', 'a b'], 'is not a label selector'],
+    [['--namespace-selector', ''], 'Use a label selector'],
+    [['--namespace-selector', 'a', '--watch-namespaces', 'b'], 'cannot be used with'],
+    [['--bind-namespaces', 'a'], 'Add --namespace-selector'],
+  ])('refuses %j', async (flags, message) => {
+    expect(await deploy(...flags)).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+  });
+});
 
 describe('generate rbac', () => {
   it('gives a confined operator Roles, and a ClusterRole only for what is cluster-scoped', async () => {
@@ -77,6 +134,21 @@ describe('generate rbac', () => {
   it('puts a stated rule where its resource lies', () => {
     const rbac = [{ apiGroups: [''], resources: ['nodes/proxy', 'pods/log'], verbs: ['get'] }];
     expect(rights({ rbac })).toEqual(expect.arrayContaining(['get nodes/proxy *', 'get pods/log shop']));
+  });
+
+  it.each([
+    ['', 'users', 'impersonate', '*'],
+    ['', 'groups', 'impersonate', '*'],
+    ['', 'serviceaccounts', 'impersonate', 'shop'],
+    ['authentication.k8s.io', 'userextras/scopes', 'impersonate', '*'],
+    ['authentication.k8s.io', 'uids', 'impersonate', '*'],
+    ['certificates.k8s.io', 'signers', 'approve', '*'],
+    ['example.com', 'users', 'get', 'shop'],
+  ])("puts a rule of the group '%s' for %s where the authorizer looks for it", (group, resource, verb, place) => {
+    const rbac = [{ apiGroups: [group], resources: [resource], verbs: [verb] }];
+    expect(rights({ rbac }).filter((right) => right.includes(` ${resource} `))).toEqual([
+      `${verb} ${resource} ${place}`,
+    ]);
   });
 
   it('refuses a wildcard, and names the rule', () => {
@@ -145,6 +217,37 @@ describe('--out', () => {
     expect(await readFile(out, 'utf8')).toContain('backuppolicies.blue.example.com');
     await run('green');
     expect(await readFile(out, 'utf8')).toContain('backuppolicies.green.example.com');
+  });
+
+  it('names what the new CRD loses or may invalidate, with --check and before it overwrites', async () => {
+    const out = join(folder, 'risks.yaml');
+    const run = (...more: string[]) => kubewright(['generate', 'crds', APP, '--out', out, ...more], { env });
+    await run();
+    const current = await readFile(out, 'utf8');
+    const [crd] = documents<CustomResourceDefinition>(current);
+    const spec = crd!.spec.versions[0]!.schema!.openAPIV3Schema!.properties!.spec!;
+    spec.properties!.on!.maxLength = 40;
+    delete spec.required;
+    const stamp = current.slice(0, current.indexOf('\n') + 1);
+    await writeFile(out, stamp + JSON.stringify(crd));
+    const warnings = [
+      'warning: backuppolicies.blue.example.com: May invalidate stored objects: spec.on becomes required.\n',
+      'warning: backuppolicies.blue.example.com: Lost: spec.on no longer has maxLength 40.\n',
+    ].join('');
+    expect(await run('--check')).toMatchObject({ code: 1, stderr: expect.stringContaining(warnings) });
+    expect(await run()).toMatchObject({ code: 0, stderr: `${warnings}Wrote ${out}.\n` });
+
+    for (const [text, message] of [
+      [JSON.stringify({ ...crd, spec: {} }), 'risks.yaml:1: this is no valid CRD'],
+      [
+        JSON.stringify({ ...crd, metadata: { name: 'old.example.com' } }),
+        'old.example.com: This build has no such CRD',
+      ],
+      ['a: [', 'cannot be compared'],
+    ] as const) {
+      await writeFile(out, text);
+      expect(await run('--check')).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+    }
   });
 
   it("writes nothing when somebody's file is in the way, and leaves other files alone", async () => {

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { type KubeObject, type ResourceOf, resourceType } from 'kubewright';
 import type { Deployment } from 'kubewright/kinds';
-import { type Bench, installKind, onBench } from '../../../../test/support/bench.js';
+import { installKind, onBench, type Bench } from '../../../../test/support/bench.js';
 import { Certificate, Issuer } from '../../../../test/support/cert-manager.js';
 import { createAuthority } from '../../../../test/support/certificates.js';
 import { sharedCluster, unique } from '../../../../test/support/cluster.js';
@@ -17,14 +17,14 @@ import { applyAll } from '../../../../test/support/generated-roles.js';
 import { helmFor } from '../../../../test/support/helm.js';
 import { AppModule, Draft } from '../../../../test/support/webhook-app.js';
 import { planApp } from '../../../core/src/app/plan.js';
-import type { ListRequest } from '../../../core/src/client/api.js';
+import type { ListRequest } from '../../../core/src/cluster/client/api.js';
 import { buildCrd, type Crd } from '../../../core/src/schema/crd.js';
 import { schemaOf } from '../../../core/src/schema/define-resource.js';
 import type { WebhookConfiguration } from '../../../core/src/webhooks/configurations.js';
 import { freePort } from '../../../testing/src/control-plane/ports.js';
 import { checkAdmission } from '../doctor/admission.js';
 import { commandLines } from '../doctor/command-lines.js';
-import type { Manifest } from '../generate/install.js';
+import { annotated, type Manifest } from '../generate/install.js';
 
 const APP = 'test/support/webhook-app.ts';
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
@@ -62,6 +62,8 @@ describe('the manifests of an app with webhooks', () => {
       manifests.find((one) => one.kind === kind && one.metadata.name === name);
     const service = { namespace: 'ops', name: 'posters-webhooks', port: 443 };
     const metadata = { annotations: { 'cert-manager.io/inject-ca-from': 'ops/posters-webhooks' } };
+    const leftAlone = { metadata: { annotations: { 'admissions.enforcer/disabled': 'true' } } };
+    expect(manifests.slice(-2)).toMatchObject([leftAlone, leftAlone]);
     expect(manifests[0]).toMatchObject({ metadata, spec: { conversion: { webhook: { clientConfig: { service } } } } });
     const excluding = { matchExpressions: [{ operator: 'NotIn', values: ['ops', 'kube-system'] }] };
     expect(manifests.slice(-2)).toMatchObject([
@@ -108,12 +110,35 @@ describe('the manifests of an app with webhooks', () => {
     expect(JSON.stringify(await generate('rbac', APP, ...INSTALL))).not.toMatch(/admission|secrets|cert-manager/);
   });
 
+  it('need no cert-manager with --self-managed-webhooks, and name each object in the rights for that', async () => {
+    const manifests = await generate('deploy', APP, ...DEPLOY, '--self-managed-webhooks');
+    expect(JSON.stringify(manifests)).not.toMatch(/cert-manager|caBundle|CERT_DIR|secretName/);
+    const verbs = ['get', 'list', 'watch', 'patch'];
+    const roles = manifests.filter(({ metadata, rules }) => rules && metadata.name === 'ops:posters:certificate');
+    expect(roles.flatMap(({ rules }) => rules)).toMatchObject([
+      {
+        resources: ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'],
+        resourceNames: ['ops.posters'],
+        verbs,
+      },
+      { resources: ['customresourcedefinitions'], resourceNames: ['posters.blue.example.com'], verbs },
+      {
+        resources: ['secrets'],
+        resourceNames: ['posters-webhooks-tls'],
+        verbs: ['get', 'list', 'watch', 'create', 'patch'],
+      },
+    ]);
+    expect(await generate('crds', APP, ...INSTALL, '--self-managed-webhooks')).toEqual(manifests.slice(0, 1));
+  });
+
   it("take nothing from a developer's settings, and follow those that a pod can have", async () => {
-    const deploy = async (webhooks: object) => {
+    const deploy = async (webhooks: object, ...flags: string[]) => {
       const file = join(folder, `${unique('app')}.ts`);
       const options = `export const operatorOptions = ${JSON.stringify({ webhooks })};`;
       await writeFile(file, `export { AppModule } from ${JSON.stringify(resolve(APP))};\n${options}`);
-      return kubewright(['generate', 'deploy', file, ...DEPLOY], { env: { ...env, KUBEWRIGHT_CERT_DIR: '/home/me' } });
+      return kubewright(['generate', 'deploy', file, ...DEPLOY, ...flags], {
+        env: { ...env, KUBEWRIGHT_CERT_DIR: '/home/me' },
+      });
     };
 
     const local = await deploy({ url: 'https://127.0.0.1:8443' });
@@ -123,6 +148,10 @@ describe('the manifests of an app with webhooks', () => {
       /containerPort: 10250[^]*mountPath: \/tls/,
     );
     expect((await deploy({ port: 8080 })).stderr).toContain('both use port 8080');
+    expect((await deploy({ certDir: '/tls' }, '--self-managed-webhooks')).stderr).toContain('wins at run time');
+    const stated = (service: string) => deploy({ selfManaged: { secret: 'mine', service } });
+    expect((await stated('posters-webhooks')).stdout).toMatch(/resourceNames:\s+- mine[^]*value: ops\/mine/);
+    expect((await stated('other')).stderr).toContain("this install's is ops/posters-webhooks");
     const misnamed = await kubewright(['generate', 'deploy', APP, ...DEPLOY, '--name', '1st'], { env });
     expect(misnamed.stderr).toContain('Service cannot be called 1st-webhooks');
   });
@@ -135,20 +164,88 @@ describe('the manifests of an app with webhooks', () => {
 
     const ofWebhooks = (manifests: Manifest[]) =>
       manifests
-        .filter(({ kind }) => /Webhook|Custom|Issuer|Certificate|Service$/.test(kind))
+        .filter(
+          ({ kind, metadata }) =>
+            /Webhook|Custom|Issuer|Certificate|Service$/.test(kind) || metadata.name.endsWith(':certificate'),
+        )
         .sort((a, b) => (a.kind + a.metadata.name).localeCompare(b.kind + b.metadata.name));
-    for (const watched of ['', 'a,b']) {
-      const values = `placeholders.TEAM=blue,placeholders.OLD=v1beta1${watched && `,watchNamespaces={${watched}}`}`;
+    for (const [watched, selfManaged] of [
+      ['', false],
+      ['a,b', false],
+      ['', true],
+      ['a,b', true],
+    ] as const) {
+      const values = `webhooks.selfManaged=${selfManaged},placeholders.TEAM=blue,placeholders.OLD=v1beta1${watched && `,watchNamespaces={${watched}}`}`;
       const rendered = manifestsIn(await helm('template', 'posters', chart, '-n', 'ops', '--set', values));
-      const { stdout } = await kubewright(['generate', 'deploy', APP, ...DEPLOY], {
+      const flags = selfManaged ? ['--self-managed-webhooks'] : [];
+      const { stdout } = await kubewright(['generate', 'deploy', APP, ...DEPLOY, ...flags], {
         env: { ...env, OLD: 'v1beta1', KUBEWRIGHT_NAMESPACES: watched },
       });
       const deployed = manifestsIn(stdout);
-      Object.assign(deployed[0]!.metadata.annotations!, { 'helm.sh/resource-policy': 'keep' });
+      deployed[0] = annotated(deployed[0]!, { 'helm.sh/resource-policy': 'keep' });
       expect(ofWebhooks(rendered)).toEqual(ofWebhooks(deployed));
       expect(ofKind<Deployment>(rendered, 'Deployment').spec!.template.spec!.volumes).toEqual(
         ofKind<Deployment>(deployed, 'Deployment').spec!.template.spec!.volumes,
       );
+    }
+
+    const selector = {
+      matchLabels: { team: 'a' },
+      matchExpressions: [
+        { key: 'tier', operator: 'NotIn', values: ['x', 'y'] },
+        { key: 'old', operator: 'DoesNotExist' },
+        { key: 'new', operator: 'Exists' },
+      ],
+    };
+    const values = {
+      placeholders: { TEAM: 'blue' },
+      namespaceSelector: selector,
+      bindNamespaces: ['a'],
+      shards: 24,
+      keepRoles: true,
+    };
+    await writeFile(join(folder, 'values.json'), JSON.stringify(values));
+    const rendered = manifestsIn(
+      await helm('template', 'posters', chart, '-n', 'ops', '-f', join(folder, 'values.json')),
+    );
+    const text = 'team in (a),tier notin (x,y),!old,new';
+    const flags = ['--namespace-selector', text, '--bind-namespaces', 'a', '--shards', '24', '--keep-roles'];
+    const deployed = await generate('deploy', APP, ...DEPLOY, ...flags);
+    const others = (manifests: Manifest[]) =>
+      new Set(manifests.filter(({ kind }) => !/^(Custom|Deployment)/.test(kind)));
+    expect(others(rendered)).toEqual(others(deployed));
+    const envOf = (manifests: Manifest[]) =>
+      ofKind<Deployment>(manifests, 'Deployment').spec!.template.spec!.containers[0]!.env!;
+    expect(new Set(envOf(rendered).filter(({ value }) => value))).toEqual(new Set(envOf(deployed)));
+    const { webhooks } = ofKind<WebhookConfiguration>(rendered, 'ValidatingWebhookConfiguration');
+    expect(webhooks[0]!.namespaceSelector!.matchExpressions.map(({ key }) => key)).toEqual([
+      'team',
+      'tier',
+      'old',
+      'new',
+    ]);
+  }, 300_000);
+
+  it('keep the caBundle that the operator has written through a Helm upgrade', async () => {
+    const helm = await helmFor(cluster, folder);
+    const [chart, namespace] = [join(folder, 'self-managed'), await cluster.createNamespace('posters')];
+    await kubewright(['generate', 'helm', APP, '--out', chart, '--image', 'posters:1', '--self-managed-webhooks']);
+    const values = `placeholders.TEAM=${unique('team')},crds.create=false,watchNamespaces={${namespace}}`;
+    await helm('install', 'posters', chart, '-n', namespace, '--set', values);
+    try {
+      const path = `/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/${namespace}.posters`;
+      const caBundle = btoa((await createAuthority()).cert);
+      const patch = [{ op: 'add', path: '/webhooks/0/clientConfig/caBundle', value: caBundle }];
+      await cluster.request('PATCH', `${path}?fieldManager=kubewright-certificate`, patch);
+
+      const wider = `watchNamespaces={${namespace},${await cluster.createNamespace('more')}}`;
+      await helm('upgrade', 'posters', chart, '-n', namespace, '--reuse-values', '--set', wider);
+
+      const [webhook] = (await cluster.request<WebhookConfiguration>('GET', path)).body.webhooks;
+      expect(webhook!.namespaceSelector!.matchExpressions[0]!.values).toHaveLength(2);
+      expect(webhook!.clientConfig.caBundle).toBe(caBundle);
+    } finally {
+      await helm('uninstall', 'posters', '-n', namespace);
     }
   }, 300_000);
 
@@ -180,6 +277,14 @@ describe('the manifests of an app with webhooks', () => {
       },
       { text: expect.stringContaining('keep.kubewright.io'), fix: [expect.stringContaining('generate deploy')] },
     ]);
+    const [proofread] = (installed[1] as unknown as WebhookConfiguration).webhooks;
+    const withExclusion = async (key: string, value: string): Promise<string> => {
+      proofread!.namespaceSelector = { matchExpressions: [{ key, operator: 'NotIn', values: [value] }] };
+      return (await examine('posters'))[2]!.text;
+    };
+    expect(await withExclusion('kubernetes.azure.com/managedby', 'aks')).toContain('has no caBundle');
+    expect(await withExclusion('control-plane', 'true')).toContain('has no caBundle');
+    expect(await withExclusion('team', 'blue')).toContain('is outdated');
     expect(await examine('other')).toMatchObject([{ text: 'The validating webhook proofread is not registered.' }]);
   });
 

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { SetupError } from '../../../core/src/model/errors.js';
+import { SetupError } from '../../../core/src/internal.js';
 import type { Io } from '../io.js';
 import { addModuleArgument, type ModuleFlags } from '../module/load.js';
 
@@ -23,7 +23,7 @@ export function addDevCommand(program: Command, io: Io): void {
             'Name a context, or leave both out for a throwaway control plane.',
         );
       }
-      // It brings the control plane's code, which no other command needs.
+      // Loaded late, since it imports the control plane's code, which no other command needs.
       const { develop } = await import('./session.js');
       await develop(file, flags, io);
     });

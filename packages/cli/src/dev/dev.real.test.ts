@@ -1,15 +1,16 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from '@jest/globals';
 import { build } from 'esbuild';
-import { parse, stringify } from 'yaml';
+import { parse, parseAllDocuments, stringify } from 'yaml';
 import { Cluster, sharedCluster, unique } from '../../../../test/support/cluster.js';
 import { kubewright } from '../../../../test/support/command.js';
 import { eventually } from '../../../../test/support/eventually.js';
 import { processesMentioning } from '../../../../test/support/processes.js';
+import { shellLine } from '../terminal.js';
 import { type Build, watchModule } from './watch.js';
 
 const RUNNING = 'The operator is running.';
@@ -53,8 +54,9 @@ const Thing = defineResource({
 });
 @ControllerConfiguration({ name: 'thing', resource: Thing })
 class Things {
-  reconcile(thing) {
+  async reconcile(thing, { client }) {
     if (thing.metadata.name === 'fatal') setTimeout(() => { throw new Error('a stray error'); });
+    if (thing.spec.old) await client.get({ group: '', version: 'v1', kind: 'Secret' }, 'key');
     return { status: { says: '${says}' } };
   }
 }
@@ -68,8 +70,9 @@ export const operatorOptions = ${options};
 `;
 
 /** Starts the command as a terminal would, in a process group of its own. */
-function startDev(args: string[], env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, [join(built, 'dist/cli/src/bin.js'), 'dev', 'app.ts', ...args], {
+function startDev(args: string[], env: NodeJS.ProcessEnv = {}, wrap = (words: string[]) => words) {
+  const [command, ...words] = wrap([process.execPath, join(built, 'dist/cli/src/bin.js'), 'dev', 'app.ts', ...args]);
+  const child = spawn(command!, words, {
     cwd,
     env: { ...process.env, TMPDIR: temporary, ...env },
     detached: true,
@@ -80,6 +83,7 @@ function startDev(args: string[], env: NodeJS.ProcessEnv = {}) {
   return {
     pid: child.pid!,
     ended: once(child, 'close'),
+    type: (text: string) => child.stdin.write(text),
     /** Waits for `text`, and gives the output from the last such wait up to it. */
     async says(text: string): Promise<string> {
       await eventually(() => expect(unread).toContain(text), { timeout: 90_000 });
@@ -123,7 +127,7 @@ it('keeps objects on a throwaway control plane through restarts, errors and a cr
   const thing = async () => (await request('GET', `${things}/a`)).body;
 
   await save('app.ts', app({ fields: 'old: z.int().optional()', webhooks: '[Names]' }));
-  await session.says(RUNNING);
+  expect(await session.says(RUNNING)).not.toContain('The generated roles');
   await eventually(async () => {
     const body = { apiVersion: `${group}/v1`, kind: 'Thing', metadata: { name: 'bad' }, spec: {} };
     expect(JSON.stringify((await request('POST', `${things}?dryRun=All`, body)).body)).toContain('not that name');
@@ -133,6 +137,8 @@ it('keeps objects on a throwaway control plane through restarts, errors and a cr
   const { uid } = (await create('a', { old: 1 })).body.metadata;
   await eventually(async () => expect(await thing()).toMatchObject({ spec: { old: 1 }, status: { says: 'one' } }));
 
+  expect(await session.says("to a controller's `rbac`")).toMatch(/warning: The generated roles .*: get on secrets\. /);
+
   await create('fatal');
   expect(await session.says('exited with code 1. Waiting')).toMatch(/error: a stray error\n +at .*app\.ts:11:/);
   await request('DELETE', `${things}/fatal`);
@@ -141,7 +147,9 @@ it('keeps objects on a throwaway control plane through restarts, errors and a cr
   expect(await session.says('exited with code 1. Waiting')).toMatch(/error: OperatorOptions.*namespace/);
 
   await save('app.ts', app({ says: 'two' }));
-  expect(await session.says(RUNNING)).toContain('Removed spec.old from the CRD');
+  const restart = await session.says(RUNNING);
+  expect(restart).toContain('Removed spec.old from the CRD');
+  expect(restart).not.toContain('The generated roles');
   await eventually(async () => {
     const { metadata, spec, status } = await thing();
     expect([metadata.uid, spec, status]).toEqual([uid, {}, expect.objectContaining({ says: 'two' })]);
@@ -176,6 +184,34 @@ it('runs on --context whatever the module says, removes no field there, and ends
   await session.says('Stopped.');
   await expectNothingLeft();
 }, 120_000);
+
+// Only util-linux's `script` makes a terminal for input that comes from a pipe.
+(process.platform === 'linux' ? it : it.skip)(
+  'lets an exec plugin ask its question on the terminal, and not again at a restart',
+  async () => {
+    const apiVersion = 'client.authentication.k8s.io/v1';
+    const plugin = `printf 'Token? ' >/dev/tty; read token </dev/tty; test -t 0 &&
+      printf '{"apiVersion":"${apiVersion}","status":{"token":"%s"}}' "$token"`;
+    const config = parse(await readFile(await kubeconfigWithDecoy(), 'utf8'));
+    config.users[0].user = { exec: { apiVersion, command: 'sh', args: ['-c', plugin], interactiveMode: 'Always' } };
+    await Promise.all([save('kubeconfig', stringify(config)), save('app.ts', app({}))]);
+
+    const onTerminal = (words: string[]) => ['script', '-qefc', `exec ${shellLine(words)}`, '/dev/null'];
+    const session = startDev(['--context', 'chosen', '--kubeconfig', 'kubeconfig'], {}, onTerminal);
+    await session.says('Token? ');
+    session.type('mistyped\n');
+    await session.says('Token? ');
+    session.type(`${sharedCluster().token}\n`);
+    await session.says(RUNNING);
+    await save('app.ts', app({ says: 'two' }));
+    expect(await session.says(RUNNING)).not.toContain('Token?');
+
+    session.type('\x03');
+    expect(await session.ended).toEqual([0, null]);
+    await expectNothingLeft();
+  },
+  180_000,
+);
 
 it.each([
   [['absent.ts'], 'absent.ts does not exist'],
@@ -222,3 +258,34 @@ it("keeps the control plane's code out of what every command loads", async () =>
   expect(loaded).toContain('packages/cli/src/dev/command.ts');
   expect([...loaded].filter((path) => path.includes('control-plane'))).toEqual([]);
 });
+
+it('brings all that the database example has in its sample to Ready, with no status set by hand', async () => {
+  await cp('apps/database/src', join(cwd, 'src'), { recursive: true });
+  await save('app.ts', "export { AppModule } from './src/app.module.js';");
+  const session = startDev([]);
+  const [, kubeconfigPath] = /export KUBECONFIG='(.+)'/.exec(await session.says(RUNNING))!;
+  const { request } = new Cluster({
+    kubeconfigPath: kubeconfigPath!,
+    kubectlPath: undefined,
+    hasGarbageCollector: true,
+    refreshGarbageCollector: async () => undefined,
+  });
+
+  const own: string[] = [];
+  for (const document of parseAllDocuments(await readFile('apps/database/sample.yaml', 'utf8'))) {
+    const object = document.toJS();
+    const isCore = object.apiVersion === 'v1';
+    const path = `/${isCore ? 'api' : 'apis'}/${object.apiVersion}/namespaces/default/${object.kind.toLowerCase()}s`;
+    expect((await request('POST', path, object)).status).toBe(201);
+    if (!isCore) own.push(`${path}/${object.metadata.name}`);
+  }
+  const conditions = expect.arrayContaining([expect.objectContaining({ type: 'Ready', status: 'True' })]);
+  expect(own).toHaveLength(3);
+  for (const path of own) {
+    await eventually(async () => expect((await request('GET', path)).body).toMatchObject({ status: { conditions } }), {
+      timeout: 60_000,
+    });
+  }
+  process.kill(-session.pid, 'SIGINT');
+  await session.ended;
+}, 180_000);

@@ -1,17 +1,16 @@
-// The process that `dev` starts for each build. It stops when dev hangs up, which dev also does by dying.
+// The process that `dev` starts for each build. It stops when dev closes the IPC channel, or dies.
 import { types } from 'node:util';
-import { assemble, type Operator } from '../../../core/src/app/operator.js';
-import { planApp } from '../../../core/src/app/plan.js';
-import { messageOf, SetupError } from '../../../core/src/model/errors.js';
-import { crdsOf } from '../../../core/src/schema/crds-of-app.js';
+import type { Operator } from '../../../core/src/index.js';
+import { assemble, checkingRights, planApp, messageOf, SetupError, crdsOf } from '../../../core/src/internal.js';
 import { importBundle } from '../module/load.js';
+import { credentialsFromDev } from './ask-for-login.js';
 import { devOptions } from './options.js';
-import { type Assignment, KILL_AFTER, type Started } from './protocol.js';
+import { devOutputOf } from './output.js';
+import { KILL_AFTER, type LaunchOptions, type Started } from './protocol.js';
 import { shrinkCrds } from './shrink-crds.js';
-import { voiceOf } from './voice.js';
 
-async function run({ file, flags, bundle, throwaway }: Assignment): Promise<void> {
-  const voice = voiceOf(process);
+async function run({ file, flags, bundle, throwaway }: LaunchOptions): Promise<void> {
+  const output = devOutputOf(process);
   // Read before the module runs, which may load a .env file.
   const kubeconfig = process.env.KUBECONFIG;
   let operator: Operator | undefined;
@@ -21,7 +20,7 @@ async function run({ file, flags, bundle, throwaway }: Assignment): Promise<void
     process.exit(code);
   };
   const fail = (error: unknown): void => {
-    voice.error(describe(error));
+    output.error(describe(error));
     void end(1);
   };
   // The terminal may have been closed, and the operator must still stop in order.
@@ -35,9 +34,14 @@ async function run({ file, flags, bundle, throwaway }: Assignment): Promise<void
     const options = devOptions(given, { kubeconfig, throwaway });
     const plan = planApp(root, options);
     const crds = crdsOf(plan.description);
-    const assembly = await assemble(plan, options);
+    const wrapAppTransport = checkingRights(plan.description, output.warn);
+    const assembly = await assemble(plan, options, {
+      wrapAppTransport,
+      exec: credentialsFromDev,
+      isClusterChosen: true,
+    });
     operator = assembly.operator;
-    if (throwaway) await shrinkCrds(crds, assembly.api, voice.say);
+    if (throwaway) await shrinkCrds(crds, assembly.unfencedApi, output.say);
     if (!process.connected) return;
     await operator.start();
     if (process.connected) process.send?.({ crds: crds.map(({ metadata }) => metadata.name) } satisfies Started);
@@ -46,11 +50,11 @@ async function run({ file, flags, bundle, throwaway }: Assignment): Promise<void
   }
 }
 
-/** With the stack of the user's own error, but none of its properties, which may hold credentials. */
+/** Includes the stack of the user's own error, but none of the error's properties, which may hold credentials. */
 function describe(error: unknown): string {
   const thrown = error instanceof SetupError ? error.cause : error;
   const frames = types.isNativeError(thrown) ? (thrown.stack?.match(/^ +at .*$/gm) ?? []) : [];
   return [messageOf(error), ...frames.filter((frame) => !frame.includes('node:internal'))].join('\n');
 }
 
-await run(JSON.parse(process.argv[2] ?? '') as Assignment);
+await run(JSON.parse(process.argv[2] ?? '') as LaunchOptions);

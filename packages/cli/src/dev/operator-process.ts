@@ -1,13 +1,13 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { messageOf } from '../../../core/src/model/errors.js';
-import { field } from '../../../core/src/model/json.js';
+import { messageOf, field } from '../../../core/src/internal.js';
 import type { Io } from '../io.js';
 import { ownModule } from '../own-package.js';
-import { type Assignment, KILL_AFTER, type Started } from './protocol.js';
+import { KILL_AFTER, type LaunchOptions, type LoginAnswer, type LoginRequest, type Started } from './protocol.js';
 
 export interface ProcessListener {
   onStarted(started: Started): void;
-  /** It ended without being told to. `how` is such as 'exited with code 1'. */
+  onLogin(request: LoginRequest): Promise<LoginAnswer>;
+  /** The process ended without being told to. `how` is such as 'exited with code 1'. */
   onEnded(how: string): void;
 }
 
@@ -17,19 +17,24 @@ export class OperatorProcess {
   private readonly child: ChildProcess;
   private readonly ended: Promise<void>;
 
-  constructor(assignment: Assignment, { env, cwd }: Pick<Io, 'env' | 'cwd'>, listener: ProcessListener) {
+  constructor(launchOptions: LaunchOptions, { env, cwd }: Pick<Io, 'env' | 'cwd'>, listener: ProcessListener) {
     const main = ownModule('cli/src/dev/operator-main');
-    this.child = fork(main, [JSON.stringify(assignment)], {
+    this.child = fork(main, [JSON.stringify(launchOptions)], {
       cwd,
       env,
       execArgv: [...process.execArgv, '--enable-source-maps'],
-      // Its own process group: Ctrl-C reaches dev alone, and whatever the operator starts can be ended with it.
+      // In a process group of its own, Ctrl-C reaches only dev, and the operator's children can be ended with the
+      // operator.
       detached: true,
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     });
     this.child.on('message', (message) => {
       // The user's code can send messages too.
       if (this.state === 'running' && Array.isArray(field(message, 'crds'))) listener.onStarted(message as Started);
+      const request = field(message, 'login');
+      if (this.state !== 'running' || !field(request, 'plugin')) return;
+      // With a callback, an answer that comes after the process has ended is no error.
+      void listener.onLogin(request as LoginRequest).then((login) => this.child.send({ login }, () => undefined));
     });
     this.ended = new Promise<string>((resolve) => {
       this.child.on('error', (error) => resolve(`could not be run (${messageOf(error)})`));
@@ -60,7 +65,7 @@ export class OperatorProcess {
     try {
       if (this.child.pid !== undefined) process.kill(-this.child.pid, 'SIGKILL');
     } catch {
-      // Nothing is left of the group.
+      // The process group has already ended.
     }
   }
 }

@@ -1,7 +1,7 @@
-import type { OperatorOptions } from '../../../core/src/app/options.js';
+import type { OperatorOptions } from '../../../core/src/index.js';
 import { SHUTDOWN_TIMEOUT, type Throwaway } from './protocol.js';
 
-/** The module's own options, less whatever could lead to another cluster than that of `kubeconfig`. */
+/** The module's own options, without any that could lead to another cluster than that of `kubeconfig`. */
 export function devOptions(
   given: OperatorOptions,
   { kubeconfig, throwaway }: { kubeconfig: string | undefined; throwaway?: Throwaway },
@@ -12,8 +12,8 @@ export function devOptions(
   return {
     ...options,
     webhooks: { url: throwaway.webhookUrl },
-    // Nobody else runs here, and after a crash the Lease would hold up the next start.
+    // No other replica runs here, and after a crash the Lease would delay the next start.
     leaderElection: undefined,
-    env: { ...env, KUBEWRIGHT_LEASE: undefined },
+    env: { ...env, KUBEWRIGHT_LEASE: undefined, KUBEWRIGHT_SHARDS: undefined },
   };
 }

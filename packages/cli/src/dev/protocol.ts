@@ -1,3 +1,4 @@
+import type { Credential, CredentialOptions, ExecCredentials } from '../../../core/src/internal.js';
 import type { ModuleFlags } from '../module/load.js';
 
 /** Present when the cluster is dev's own, and nothing on it is worth protecting. */
@@ -7,7 +8,7 @@ export interface Throwaway {
 }
 
 /** What the operator's process is told, as JSON in its one argument. */
-export interface Assignment {
+export interface LaunchOptions {
   /** MODULE as the user wrote it. */
   readonly file: string;
   readonly flags: ModuleFlags;
@@ -15,10 +16,19 @@ export interface Assignment {
   readonly throwaway?: Throwaway;
 }
 
-/** What it sends once it is at work. */
+/** What the operator's process sends once it has started. */
 export interface Started {
   readonly crds: readonly string[];
 }
+
+/** The operator's process has no terminal, so it asks dev to run an exec plugin. It asks one question at a time. */
+export interface LoginRequest extends Pick<CredentialOptions, 'access' | 'ca' | 'env'> {
+  readonly plugin: Parameters<ExecCredentials>[0];
+  /** This process has had a credential already, which has expired or was refused. */
+  readonly isRenewal: boolean;
+}
+
+export type LoginAnswer = { readonly credential: Credential } | { readonly error: string };
 
 /** How long running work may hold up a restart, in milliseconds. */
 export const SHUTDOWN_TIMEOUT = 2000;

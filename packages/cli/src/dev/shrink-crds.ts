@@ -1,7 +1,4 @@
-import type { Api } from '../../../core/src/client/api.js';
-import { hasCode, SetupError } from '../../../core/src/model/errors.js';
-import { decideCrdChange } from '../../../core/src/schema/crd-change.js';
-import { type Crd, CRD_KIND } from '../../../core/src/schema/crd.js';
+import { hasCode, SetupError, decideCrdChange, CRD_KIND, type Api, type Crd } from '../../../core/src/internal.js';
 
 /** Makes the removals that `installCrds` refuses because they erase data. Only for a throwaway control plane. */
 export async function shrinkCrds(crds: readonly Crd[], api: Api, say: (text: string) => void): Promise<void> {

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { loadAccess } from '../../../core/src/client/config/load-access.js';
+import { loadAccess } from '../../../core/src/internal.js';
 import { startControlPlane } from '../../../testing/src/control-plane/control-plane.js';
 import { freePort, LOOPBACK } from '../../../testing/src/control-plane/ports.js';
 import type { Io } from '../io.js';
@@ -9,7 +9,7 @@ import type { Throwaway } from './protocol.js';
 
 /** The cluster that the operator runs on. */
 export interface Target {
-  /** The operator's KUBECONFIG. It leads here whoever reads it, be that the user's own client or a kubectl. */
+  /** The operator's KUBECONFIG. It names this cluster for every reader, such as the user's own client or kubectl. */
   readonly kubeconfig: string;
   readonly throwaway?: Throwaway;
   /** Says where the operator runs, and how to look. */
@@ -21,8 +21,11 @@ export interface Target {
 export async function throwawayTarget({ env }: Io, onProgress: (line: string) => void): Promise<Target> {
   onProgress('Starting a throwaway control plane.');
   const webhookUrl = `https://${LOOPBACK}:${await freePort()}`;
-  const controlPlane = await startControlPlane({ env, onProgress });
-  const { kubeconfigPath, kubectlPath, version } = controlPlane;
+  const controlPlane = await startControlPlane({ env, onProgress, nodes: 'if-available' });
+  const { kubeconfigPath, kubectlPath, version, hasNodes } = controlPlane;
+  const pods = hasNodes
+    ? 'Its node is simulated: Pods become ready, but no container really runs.'
+    : 'It has no node, so no Pod runs.';
   const tools = kubectlPath && dirname(kubectlPath);
   const isOnPath = !tools || env.PATH?.split(delimiter).includes(tools);
   const known = new Set<string>();
@@ -30,7 +33,8 @@ export async function throwawayTarget({ env }: Io, onProgress: (line: string) =>
     kubeconfig: kubeconfigPath,
     throwaway: { webhookUrl },
     introduction: [
-      `Kubernetes ${version} is running on loopback. It has no nodes, so no Pod runs. For kubectl, in another terminal:`,
+      `Kubernetes ${version} is running on loopback. ${pods}`,
+      'For kubectl, in another terminal:',
       '',
       `  export KUBECONFIG=${shellLine([kubeconfigPath])}`,
       ...(isOnPath ? [] : [`  export PATH="$PATH":${shellLine([tools])}`]),

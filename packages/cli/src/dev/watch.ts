@@ -7,7 +7,9 @@ export type Build = { readonly code: string } | { readonly errors: string };
 /** Milliseconds between noticing a change and building, in which an editor or a formatter can finish. */
 const QUIET = 100;
 
-/** Builds `entry` now, and again whenever a file that it imports changes. Resolves with the way to stop. */
+/**
+ * Builds `entry` now, and again whenever a file that it imports changes. Resolves with a function that stops watching.
+ */
 export async function watchModule(
   entry: string,
   bundling: Bundling,

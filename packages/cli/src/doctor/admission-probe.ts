@@ -1,8 +1,6 @@
-import type { AdmissionOperation } from '../../../core/src/model/admission.js';
-import { ApiError } from '../../../core/src/model/errors.js';
-import type { ServedKind } from '../../../core/src/model/resource.js';
-import type { Phase, Webhook } from '../../../core/src/webhooks/configurations.js';
-import type { Patient } from './patient.js';
+import { ApiError } from '../../../core/src/index.js';
+import type { AdmissionOperation, ServedKind, Phase, Webhook } from '../../../core/src/internal.js';
+import type { CheckContext } from './check-context.js';
 import { dryRunOf, findProbeObject, type ProbeObject } from './probe-object.js';
 import { asRefusal, faultOf, type ProbeResult } from './webhook-calls.js';
 
@@ -13,15 +11,15 @@ export interface Probed {
 }
 
 /** Sends one dry run that the webhook's rules and selectors match. */
-export async function probeAdmission(probed: Probed, patient: Patient): Promise<ProbeResult> {
+export async function probeAdmission(probed: Probed, context: CheckContext): Promise<ProbeResult> {
   const { webhook, kind } = probed;
-  const found = await findProbeObject(webhook, kind, patient).catch(asRefusal);
+  const found = await findProbeObject(webhook, kind, context).catch(asRefusal);
   if (found instanceof ApiError)
     return { is: 'unknown', why: `no object could be read to try it with: ${found.message}` };
   const possible: AdmissionOperation[] = found?.isStored ? ['UPDATE', 'CREATE', 'DELETE'] : ['CREATE'];
   const operation = possible.find((one) => webhook.rules[0]!.operations.includes(one));
   if (!found || !operation) return { is: 'unknown', why: `no ${kind.kind} was found that it would be asked about.` };
-  const refusal = await patient.api.request(dryRunOf(operation, kind, found.object)).then(() => undefined, asRefusal);
+  const refusal = await context.api.request(dryRunOf(operation, kind, found.object)).then(() => undefined, asRefusal);
   return readOutcome(refusal, probed, found);
 }
 
@@ -32,7 +30,7 @@ function readOutcome(
   { isStored }: Pick<ProbeObject, 'isStored'>,
 ): ProbeResult {
   const message = refusal?.message ?? '';
-  // A class's two webhooks share their name, address and certificate, so what holds of one is taken for both.
+  // A class's two webhooks share their name, address and certificate, so one webhook's result counts for both.
   if (message.includes(`admission webhook "${webhook.name}" denied`)) return { is: 'answered' };
   if (message.includes(`failed calling webhook "${webhook.name}"`)) {
     if (isStored || faultOf(message) !== 'answer') return { is: 'failed', message };

@@ -4,9 +4,9 @@ import type { InstallFlags } from '../module/install-flags.js';
 import { shellLine } from '../terminal.js';
 
 export interface CommandLines {
-  /** For the same module and settings. */
+  /** A `kubewright generate` command for the same module and settings. */
   generate(what: 'crds' | 'rbac' | 'deploy', ...flags: string[]): string;
-  /** For the same cluster. */
+  /** A kubectl command for the same cluster. */
   kubectl(...words: string[]): string;
 }
 
@@ -14,6 +14,8 @@ export function commandLines(file: string, flags: ConnectionFlags & InstallFlags
   const flag = (name: string, value: string | undefined): string[] => (value === undefined ? [] : [name, value]);
   const rights = [
     ...flag('--watch-namespaces', flags.watchNamespaces?.join(',')),
+    ...flag('--namespace-selector', flags.namespaceSelector),
+    ...flag('--shards', flags.shards?.toString()),
     ...(flags.installCrds ? ['--install-crds'] : []),
   ];
   return {
@@ -26,13 +28,14 @@ export function commandLines(file: string, flags: ConnectionFlags & InstallFlags
         ...flag('--export', flags.export),
         ...more,
         ...(what === 'crds' ? [] : rights),
+        ...(flags.selfManagedWebhooks ? ['--self-managed-webhooks'] : []),
       ]),
     kubectl: (...words) =>
       shellLine(['kubectl', ...flag('--kubeconfig', flags.kubeconfig), ...flag('--context', flags.context), ...words]),
   };
 }
 
-/** Generates, and applies the result. */
+/** A command line that generates manifests and applies them. */
 export function applyLine(lines: CommandLines, ...generate: Parameters<CommandLines['generate']>): string {
   return `${lines.generate(...generate)} | ${lines.kubectl('apply', '--server-side', '--force-conflicts', '-f', '-')}`;
 }

@@ -1,16 +1,25 @@
-import type { Api } from '../../../core/src/client/api.js';
-import type { AppDescription } from '../../../core/src/model/description.js';
-import { hasCode } from '../../../core/src/model/errors.js';
-import { changedPaths, toPointer } from '../../../core/src/model/json.js';
-import { apiVersionOf, groupKindOf, type KindNames, type ServedKind } from '../../../core/src/model/resource.js';
-import { usesOf } from '../../../core/src/model/uses.js';
-import { decideCrdChange } from '../../../core/src/schema/crd-change.js';
-import { type Crd, CRD_KIND } from '../../../core/src/schema/crd.js';
-import { crdsOf } from '../../../core/src/schema/crds-of-app.js';
-import { schemaOf } from '../../../core/src/schema/define-resource.js';
+import {
+  hasCode,
+  changedPaths,
+  toPointer,
+  apiVersionOf,
+  groupKindOf,
+  usesOf,
+  decideCrdChange,
+  crdRisks,
+  describeRisk,
+  CRD_KIND,
+  crdsOf,
+  schemaOf,
+  type KindNames,
+  type ServedKind,
+  type Api,
+  type AppDescription,
+  type Crd,
+} from '../../../core/src/internal.js';
+import type { CheckContext } from './check-context.js';
 import { applyLine, installFlags } from './command-lines.js';
-import { type Finding, fine, problem } from './finding.js';
-import type { Patient } from './patient.js';
+import { fine, problem, type Finding } from './finding.js';
 
 export async function discoverKinds(description: AppDescription, api: Api): Promise<Map<string, ServedKind>> {
   const served = new Map<string, ServedKind>();
@@ -19,7 +28,7 @@ export async function discoverKinds(description: AppDescription, api: Api): Prom
     // A spoke comes after its hub, which is the version to work with.
     if (served.has(groupKindOf(names)) && schemaOf(type)) continue;
     try {
-      // With a plural, discovery would not be asked.
+      // Leave the plural out, or discovery would not be asked.
       served.set(groupKindOf(names), await api.serve({ group, version, kind }));
     } catch (error) {
       if (!hasCode(error, 404)) throw error;
@@ -28,11 +37,11 @@ export async function discoverKinds(description: AppDescription, api: Api): Prom
   return served;
 }
 
-export async function checkKinds(patient: Patient): Promise<Finding[]> {
-  const { description, api, served } = patient;
+export async function checkKinds(context: CheckContext): Promise<Finding[]> {
+  const { description, api, served } = context;
   const crds = crdsOf(description).map(async (crd) => {
     const installed = await api.get({ kind: CRD_KIND, name: crd.metadata.name });
-    return judgeCrd(crd, installed as Crd | undefined, patient);
+    return judgeCrd(crd, installed as Crd | undefined, context);
   });
   const others = usesOf(description)
     .filter(({ type }) => !schemaOf(type))
@@ -40,18 +49,28 @@ export async function checkKinds(patient: Patient): Promise<Finding[]> {
   return [...(await Promise.all(crds)), ...new Map(others.map((finding) => [finding.text, finding])).values()];
 }
 
-function judgeCrd(wanted: Crd, installed: Crd | undefined, patient: Patient): Finding {
+function judgeCrd(wanted: Crd, installed: Crd | undefined, context: CheckContext): Finding {
   const { name } = wanted.metadata;
-  const apply = applyLine(patient, 'crds', ...(wanted.spec.versions.length > 1 ? installFlags(patient.install) : []));
+  const apply = applyLine(context, 'crds', ...(wanted.spec.versions.length > 1 ? installFlags(context.install) : []));
   const change = decideCrdChange(wanted, installed);
+  // What would be erased is named in the finding itself.
+  const risks = (installed ? crdRisks(installed, wanted) : [])
+    .filter(({ effect }) => effect !== 'erases')
+    .map((risk) => `- ${describeRisk(risk)}`);
   switch (change.action) {
     case 'create':
       return problem(`The CRD ${name} is missing.`, apply);
     case 'update':
-      return problem(`The CRD ${name} is outdated, first at ${firstDifference(installed!, change.body)}.`, apply);
+      return problem(
+        `The CRD ${name} is outdated, first at ${firstDifference(installed!, change.body)}.`,
+        ...risks,
+        ...(risks.length > 0 ? ['Correct its defineResource. If these changes are intended:'] : []),
+        apply,
+      );
     case 'keep':
       return problem(
         `The CRD ${name} has ${change.removed.join(', ')}, which this build lacks. Applying this build's would erase stored data.`,
+        ...risks,
         'Deploy a build that has it, or leave the CRD as it is. If the removal is intended:',
         apply,
       );
@@ -80,7 +99,7 @@ function judgeCrd(wanted: Crd, installed: Crd | undefined, patient: Patient): Fi
 }
 
 function firstDifference(installed: Crd, wanted: Crd): string {
-  return toPointer(changedPaths(installed.spec, wanted.spec, ['spec'])[0] ?? ['spec']);
+  return toPointer(changedPaths(installed, wanted)[0] ?? ['spec']);
 }
 
 function judgeKind(names: KindNames, served: ServedKind | undefined, { optional }: { optional?: boolean }): Finding[] {

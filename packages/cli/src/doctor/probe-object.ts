@@ -1,15 +1,22 @@
-import type { RawRequest } from '../../../core/src/client/api.js';
-import { collectionPath, objectPath, withQuery } from '../../../core/src/client/paths.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  apiVersionOf,
+  groupKindOf,
+  isTerminating,
+  compileSelector,
+  collectionPath,
+  objectPath,
+  withQuery,
+  type AdmissionOperation,
+  type ServedKind,
+  type RawRequest,
+  type Webhook,
+  type LabelRequirement,
+} from '../../../core/src/internal.js';
 import { Namespace } from '../../../core/src/kinds/index.js';
-import type { AdmissionOperation } from '../../../core/src/model/admission.js';
-import { isTerminating, type KubeObject } from '../../../core/src/model/object.js';
-import { apiVersionOf, groupKindOf, type ServedKind } from '../../../core/src/model/resource.js';
-import { compileSelector } from '../../../core/src/model/selector.js';
-import type { Webhook } from '../../../core/src/webhooks/configurations.js';
-import type { LabelRequirement } from '../../../core/src/webhooks/label-selector.js';
-import type { Patient } from './patient.js';
+import type { CheckContext } from './check-context.js';
 
-/** An object that a webhook's selectors match. A made-up one has nothing but its metadata. */
+/** An object that a webhook's selectors match. A made-up object has nothing but its metadata. */
 export interface ProbeObject {
   readonly object: KubeObject;
   readonly isStored: boolean;
@@ -19,22 +26,22 @@ const NAMESPACES = Namespace as ServedKind;
 const NAME = 'kubewright-doctor-probe';
 const PAGE = 100;
 
-/** A stored one if the first page has any, since it is known to be valid. Undefined when nothing can match. */
+/** Prefers a stored object from the first page, since that is known to be valid. Undefined when no object can match. */
 export async function findProbeObject(
   webhook: Webhook,
   kind: ServedKind,
-  patient: Patient,
+  context: CheckContext,
 ): Promise<ProbeObject | undefined> {
   const ofNamespace = webhook.namespaceSelector?.matchExpressions ?? [];
   const isNamespace = groupKindOf(kind) === groupKindOf(NAMESPACES);
   const requirements = [...(webhook.objectSelector?.matchExpressions ?? []), ...(isNamespace ? ofNamespace : [])];
   const labelSelector = selectorText(requirements);
-  const namespaces = kind.scope === 'Cluster' ? [undefined] : await namespacesMatching(ofNamespace, patient);
+  const namespaces = kind.scope === 'Cluster' ? [undefined] : await namespacesMatching(ofNamespace, context);
   if (namespaces.length === 0) return undefined;
 
   const [namespace] = namespaces;
   for (const within of new Set([namespace, ...(namespaces.length > 1 ? [undefined] : [])])) {
-    const page = await firstPage(kind, { namespace: within, labelSelector }, patient);
+    const page = await firstPage(kind, { namespace: within, labelSelector }, context);
     const object = page.find((one) => !isTerminating(one) && namespaces.includes(one.metadata.namespace));
     if (object) return { object, isStored: true };
   }
@@ -57,7 +64,7 @@ export function madeUp(
 export async function firstPage(
   kind: ServedKind,
   { namespace, labelSelector }: { namespace?: string; labelSelector?: string },
-  { api }: Patient,
+  { api }: CheckContext,
 ): Promise<KubeObject[]> {
   const path = withQuery(collectionPath(kind, namespace), { limit: PAGE, labelSelector });
   const { items } = (await api.request({ method: 'GET', path })) as { items: KubeObject[] };
@@ -82,10 +89,10 @@ export function dryRunOf(operation: AdmissionOperation, kind: ServedKind, object
   }
 }
 
-/** The patient's own comes first. */
+/** The namespace of the command comes first. */
 async function namespacesMatching(
   requirements: readonly LabelRequirement[],
-  { api, namespace }: Patient,
+  { api, namespace }: CheckContext,
 ): Promise<(string | undefined)[]> {
   const { items } = await api.list({ kind: NAMESPACES, labelSelector: selectorText(requirements), metadataOnly: true });
   const names = items.filter((item) => !isTerminating(item)).map(({ metadata }) => metadata.name);

@@ -1,15 +1,15 @@
-import type { Api } from '../../../core/src/client/api.js';
-import { field } from '../../../core/src/model/json.js';
+import { field, leaseRights, rightsOf, type Api, type LeasePlace, type Right } from '../../../core/src/internal.js';
 import type { Install } from '../generate/install.js';
-import { type LeasePlace, leaseRights, type Right, rightsOf } from '../rights/rights.js';
+import { certificateRights } from '../rights/certificate-rights.js';
 import { byNamespace, rulesOf } from '../rights/rules.js';
+import { serveFor, type CheckContext } from './check-context.js';
 import { installFlags } from './command-lines.js';
-import { type Finding, fine, problem } from './finding.js';
-import { type Patient, serveFor } from './patient.js';
+import { fine, problem, type Finding } from './finding.js';
+import { misplacedRights } from './stated-scopes.js';
 
 /** Whose rights are checked. */
 export interface Subject {
-  /** It acts as the subject. */
+  /** Sends its requests as the subject. */
   readonly api: Api;
   readonly title: string;
   readonly lease?: LeasePlace;
@@ -22,27 +22,57 @@ export function accountOf(user: string | undefined): Install | undefined {
   return namespace && name ? { namespace, name } : undefined;
 }
 
-export async function checkRights(patient: Patient, { api, title, lease }: Subject): Promise<Finding[]> {
+/** Rights in the namespaces that are `deleted` are left out. */
+export async function checkRights(
+  context: CheckContext,
+  { api, title, lease }: Subject,
+  deleted: ReadonlySet<string>,
+): Promise<Finding[]> {
   const needed = [
-    ...rightsOf(patient.description, (names) => serveFor(patient, names)),
+    ...rightsOf(context.description, (names) => serveFor(context, names)).filter(
+      ({ namespace = '' }) => !deleted.has(namespace),
+    ),
     ...(lease ? leaseRights(lease) : []),
+    ...(context.certificate ? certificateRights(context.description, context.certificate) : []),
   ];
+  const missing = await missingRights(api, needed);
+  const misplaced = misplacedFindings(await missingRights(api, await misplacedRights(context, needed)), title);
+  if (missing.length === 0) {
+    return misplaced.length > 0
+      ? misplaced
+      : [fine(`${title} has all ${needed.length} rights that the operator needs.`)];
+  }
+
+  const generate = context.generate('rbac', ...installFlags(context.install));
+  return [
+    problem(
+      `${title} lacks ${missing.length} of the ${needed.length} rights that the operator needs:`,
+      ...describeRights(missing),
+      `${generate} | ${context.kubectl('apply', '-f', '-')}`,
+    ),
+    ...misplaced,
+  ];
+}
+
+function misplacedFindings(missing: readonly Right[], title: string): Finding[] {
+  if (missing.length === 0) return [];
+  return [
+    problem(
+      `${title} lacks rights on cluster-scoped resources, for which a Role does nothing:`,
+      ...describeRights(missing),
+      "Bind a ClusterRole with them. `generate` does so once the app declares the kind, as in `reads`, with scope: 'Cluster'.",
+    ),
+  ];
+}
+
+export async function missingRights(api: Api, needed: readonly Right[]): Promise<Right[]> {
   const missing: Right[] = [];
   for (let start = 0; start < needed.length; start += AT_ONCE) {
     const batch = needed.slice(start, start + AT_ONCE);
     const answers = await Promise.all(batch.map((right) => isAllowed(api, right)));
     missing.push(...batch.filter((_, index) => !answers[index]));
   }
-  if (missing.length === 0) return [fine(`${title} has all ${needed.length} rights that the operator needs.`)];
-
-  const generate = patient.generate('rbac', ...installFlags(patient.install));
-  return [
-    problem(
-      `${title} lacks ${missing.length} of the ${needed.length} rights that the operator needs:`,
-      ...describeRights(missing),
-      `${generate} | ${patient.kubectl('apply', '-f', '-')}`,
-    ),
-  ];
+  return missing;
 }
 
 export async function isAllowed(api: Api, right: Right): Promise<boolean> {

@@ -1,23 +1,28 @@
-import { finalizersOn } from '../../../core/src/dispatch/decision.js';
-import { conditionsOf } from '../../../core/src/dispatch/status.js';
-import type { HandlerDescription } from '../../../core/src/model/description.js';
-import { type KubeObject, nameOf, refOf } from '../../../core/src/model/object.js';
-import { groupKindOf, type ServedKind } from '../../../core/src/model/resource.js';
-import { type Finding, fine, problem } from './finding.js';
-import type { Patient } from './patient.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  groupKindOf,
+  nameOf,
+  refOf,
+  finalizersOn,
+  conditionsOf,
+  type ServedKind,
+  type HandlerDescription,
+} from '../../../core/src/internal.js';
+import type { CheckContext } from './check-context.js';
+import { fine, problem, type Finding } from './finding.js';
 
 const SHOWN_OF_A_KIND = 10;
 const DEFAULT_PREFIX = 'kubewright.io/';
 
 /** Objects whose deletion was asked for before `deadline`, and that one of our finalizers still holds. */
-export async function checkStuck(patient: Patient, deadline: Date): Promise<Finding[]> {
+export async function checkStuck(context: CheckContext, deadline: Date): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for (const kind of patient.served.values()) findings.push(...(await stuckOfKind(kind, patient, deadline)));
+  for (const kind of context.served.values()) findings.push(...(await stuckOfKind(kind, context, deadline)));
   return findings.length > 0 ? findings : [fine('No object is stuck on a finalizer of this operator.')];
 }
 
-async function stuckOfKind(kind: ServedKind, patient: Patient, deadline: Date): Promise<Finding[]> {
-  const { description, api } = patient;
+async function stuckOfKind(kind: ServedKind, context: CheckContext, deadline: Date): Promise<Finding[]> {
+  const { description, api } = context;
   const isOfKind = ({ names }: HandlerDescription): boolean => groupKindOf(names) === groupKindOf(kind);
   const controllers = description.controllers.filter(isOfKind);
   const handlers = [...controllers, ...description.finalizers.filter(isOfKind)];
@@ -31,7 +36,7 @@ async function stuckOfKind(kind: ServedKind, patient: Patient, deadline: Date): 
     stuck.push(...items.filter((item) => isOverdue(item, deadline) && holderOf(item, handlers) !== undefined));
   }
   const shown = await Promise.all(stuck.slice(0, SHOWN_OF_A_KIND).map((item) => api.get({ kind, ...refOf(item) })));
-  const findings = shown.flatMap((object) => (object ? judgeStuck(object, kind, handlers, patient) : []));
+  const findings = shown.flatMap((object) => (object ? judgeStuck(object, kind, handlers, context) : []));
   const more = stuck.length - shown.length;
   return more > 0
     ? [...findings, problem(`${more} more of ${groupKindOf(kind)} are stuck.`, 'Mend those above, and run this again.')]
@@ -56,7 +61,7 @@ function judgeStuck(
   object: KubeObject,
   kind: ServedKind,
   handlers: readonly HandlerDescription[],
-  { kubectl }: Patient,
+  { kubectl }: CheckContext,
 ): Finding[] {
   const holder = holderOf(object, handlers);
   if (!holder) return [];

@@ -1,16 +1,16 @@
-import { ApiError } from '../../../core/src/model/errors.js';
-import { field, type JsonObject } from '../../../core/src/model/json.js';
-import type { WebhookAddress } from '../../../core/src/model/webhook-address.js';
+import { ApiError } from '../../../core/src/index.js';
+import { field, type JsonObject, type WebhookAddress } from '../../../core/src/internal.js';
 import { servingNameOf } from '../generate/install.js';
-import { type Finding, fine, problem, unknown } from './finding.js';
-import type { Patient } from './patient.js';
+import { selfManagedFix } from './certificate.js';
+import type { CheckContext } from './check-context.js';
+import { fine, problem, unknown, type Finding } from './finding.js';
 
 export type ProbeResult =
   | { readonly is: 'answered' }
   | { readonly is: 'failed'; readonly message: string }
   | { readonly is: 'unknown'; readonly why: string };
 
-/** Why the API server's call to a webhook failed. It says so only in words. */
+/** Why the API server's call to a webhook failed. The server says so only in the text of its message. */
 export type CallFault = 'certificate' | 'unreachable' | 'path' | 'answer';
 
 const FAULTS: readonly (readonly [CallFault, RegExp])[] = Object.freeze([
@@ -39,42 +39,42 @@ export function addressIn(clientConfig: JsonObject, path: string): WebhookAddres
   return { service: { namespace: service.namespace, name: service.name, port: service.port }, caBundle };
 }
 
-export function belongsToAnother(clientConfig: JsonObject, { install }: Patient): boolean {
+export function belongsToAnother(clientConfig: JsonObject, { install }: CheckContext): boolean {
   const { service } = clientConfig;
   if (!install || !service) return false;
   return field(service, 'namespace') !== install.namespace || field(service, 'name') !== servingNameOf(install);
 }
 
-export function lacksCaBundle(title: string, address: WebhookAddress, patient: Patient): Finding {
-  return problem(`${title} has no caBundle, so the API server cannot trust it.`, ...certificateFix(address, patient));
+export function lacksCaBundle(title: string, address: WebhookAddress, context: CheckContext): Finding {
+  return problem(`${title} has no caBundle, so the API server cannot trust it.`, ...certificateFix(address, context));
 }
 
 /** `title` starts a sentence. */
 export function judgeProbe(
   result: ProbeResult,
   { title, address }: { title: string; address: WebhookAddress },
-  patient: Patient,
+  context: CheckContext,
 ): Finding {
   switch (result.is) {
     case 'answered':
       return fine(`${title} answers the API server.`);
     case 'failed':
-      return failedCall(title, result.message, address, patient);
+      return failedCall(title, result.message, address, context);
     case 'unknown':
       return unknown(`${title} is registered, but may not be reachable: ${result.why}`);
   }
 }
 
-function failedCall(title: string, message: string, address: WebhookAddress, patient: Patient): Finding {
+function failedCall(title: string, message: string, address: WebhookAddress, context: CheckContext): Finding {
   switch (faultOf(message)) {
     case 'certificate':
       return problem(
         `${title} has a certificate that the API server refuses.`,
         message,
-        ...certificateFix(address, patient),
+        ...certificateFix(address, context),
       );
     case 'unreachable':
-      return problem(`${title} cannot be reached by the API server.`, message, ...reachFix(address, patient));
+      return problem(`${title} cannot be reached by the API server.`, message, ...reachFix(address, context));
     case 'path':
       return problem(`${title} is not served by the operator that answers.`, message, 'Deploy this build of it.');
     case 'answer':
@@ -82,17 +82,18 @@ function failedCall(title: string, message: string, address: WebhookAddress, pat
   }
 }
 
-function certificateFix(address: WebhookAddress, { kubectl }: Patient): string[] {
+function certificateFix(address: WebhookAddress, context: CheckContext): string[] {
   if ('url' in address)
     return ['Restart the operator that has this `webhooks.url`, which registers a new certificate.'];
+  if (context.certificate) return selfManagedFix(context);
   const { name, namespace } = address.service;
   return [
     'See that cert-manager and its cainjector run, and that the Certificate is ready:',
-    kubectl('describe', `certificates.cert-manager.io/${name}`, '-n', namespace),
+    context.kubectl('describe', `certificates.cert-manager.io/${name}`, '-n', namespace),
   ];
 }
 
-function reachFix(address: WebhookAddress, { kubectl }: Patient): string[] {
+function reachFix(address: WebhookAddress, { kubectl }: CheckContext): string[] {
   if ('url' in address) return [`Start the operator at ${address.url}, or deploy it, which replaces that address.`];
   const { name, namespace } = address.service;
   return [

@@ -1,6 +1,4 @@
-import { messageOf, SetupError } from '../../../core/src/model/errors.js';
-import { field } from '../../../core/src/model/json.js';
-import type { Explanation } from '../../../core/src/operate/explanation.js';
+import { messageOf, SetupError, field, type Explanation } from '../../../core/src/internal.js';
 
 export interface Question {
   readonly kind: string;

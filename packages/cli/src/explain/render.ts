@@ -1,11 +1,11 @@
-import { keyOf } from '../../../core/src/model/object.js';
-import type {
-  ControllerState,
-  Explanation,
-  RunRecord,
-  Trigger,
-  WriteRecord,
-} from '../../../core/src/operate/explanation.js';
+import type { Trigger } from '../../../core/src/index.js';
+import {
+  keyOf,
+  type ControllerState,
+  type Explanation,
+  type RunRecord,
+  type WriteRecord,
+} from '../../../core/src/internal.js';
 import { safeLine } from '../terminal.js';
 
 /** Times are relative to the operator's own clock, which need not agree with this machine's. */
@@ -28,11 +28,12 @@ export function renderExplanation(explanation: Explanation): string {
 }
 
 function controllerLines(state: ControllerState, now: string): string[] {
-  const { name, role, claimed, failure, waitingFor, due, next } = state;
+  const { name, role, claimed, failure, waitingFor, postponed = [], due, next } = state;
   const claim = claimed === undefined ? 'has given no answer' : claimed ? 'claims it' : 'does not claim it';
   const details = [
     ...(failure ? `failed, attempt ${failure.attempts}: ${failure.reason}: ${failure.message}`.split('\n') : []),
     ...waitingFor.map((sentence) => `waits for: ${sentence}`),
+    ...postponed.map((write) => `later: ${writeLine(write)}`),
     ...(due.length > 0 ? [`due: ${causes(due)}`] : []),
     ...(next ? [`next run ${relative(next.at, now)} (${next.reason})`] : []),
   ];

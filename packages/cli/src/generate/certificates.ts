@@ -1,4 +1,6 @@
+import type { AppDescription } from '../../../core/src/internal.js';
 import { annotated, type Install, labelsOf, type Manifest, servingNameOf } from './install.js';
+import { certificatePlaceOf } from './self-managed.js';
 
 const GROUP = 'cert-manager.io';
 const TEN_YEARS = '87600h';
@@ -23,7 +25,7 @@ export function certificateManifests(install: Install): Manifest[] {
       isCA: true,
       commonName: 'kubewright-webhooks-ca',
       duration: TEN_YEARS,
-      // cert-manager's default has changed from Never to Always, so each is stated.
+      // cert-manager's default rotation policy has changed from Never to Always, so each certificate states its policy.
       privateKey: { algorithm: 'ECDSA', rotationPolicy: 'Never' },
       secretName: authority,
       issuerRef: issuer(root),
@@ -39,7 +41,11 @@ export function certificateManifests(install: Install): Manifest[] {
   ];
 }
 
-/** Has cert-manager keep every `caBundle` of the object filled. */
-export function withInjectedCa<T extends Manifest>(manifest: T, install: Install): T {
+/**
+ * Has cert-manager keep every `caBundle` of the object filled, unless the operator does that itself. No manifest states
+ * a `caBundle`, so applying one again leaves it alone.
+ */
+export function withInjectedCa<T extends Manifest>(manifest: T, description: AppDescription, install: Install): T {
+  if (certificatePlaceOf(description, install)) return manifest;
   return annotated(manifest, { [`${GROUP}/inject-ca-from`]: `${install.namespace}/${servingNameOf(install)}` });
 }

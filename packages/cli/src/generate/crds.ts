@@ -1,6 +1,4 @@
-import type { AppDescription } from '../../../core/src/model/description.js';
-import { SetupError } from '../../../core/src/model/errors.js';
-import { crdsOf } from '../../../core/src/schema/crds-of-app.js';
+import { SetupError, crdsOf, type AppDescription } from '../../../core/src/internal.js';
 import { withInjectedCa } from './certificates.js';
 import type { Install, Manifest } from './install.js';
 import { addressOf } from './webhooks.js';
@@ -17,6 +15,6 @@ export function crdManifests(description: AppDescription, { name, namespace }: P
   }
   const install = { name, namespace };
   return crdsOf(description, { conversionAddress: addressOf(install) }).map((crd) =>
-    crd.spec.conversion ? withInjectedCa(crd, install) : crd,
+    crd.spec.conversion ? withInjectedCa(crd, description, install) : crd,
   );
 }

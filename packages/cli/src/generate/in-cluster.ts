@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { field } from '../../../core/src/model/json.js';
+import { field } from '../../../core/src/internal.js';
 import type { LoadedModule } from '../module/load.js';
 
-/** Each tells a value of `webhooks` that can work only on a developer's machine. */
+/** For each setting of `webhooks`, tests whether a value can work only on a developer's machine. */
 const LOCAL: Readonly<Record<string, (value: unknown) => boolean>> = Object.freeze({
   url: () => true,
   port: (port) => port === 0,

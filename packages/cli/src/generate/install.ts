@@ -1,6 +1,4 @@
-import type { AppDescription } from '../../../core/src/model/description.js';
-import type { JsonObject } from '../../../core/src/model/json.js';
-import type { LeasePlace } from '../rights/rights.js';
+import type { JsonObject, AppDescription, LeasePlace } from '../../../core/src/internal.js';
 
 /** The name of an install's Deployment and ServiceAccount, and where they lie. */
 export interface Install {
@@ -24,7 +22,8 @@ export function servingNameOf({ name }: Install): string {
 }
 
 export function leaseOf({ leaderElection }: AppDescription, install: Install): LeasePlace {
-  return { name: leaderElection?.name ?? install.name, namespace: leaderElection?.namespace ?? install.namespace };
+  const { name = install.name, namespace = install.namespace, shards } = leaderElection ?? {};
+  return { name, namespace, shards };
 }
 
 export function annotated<T extends Manifest>(manifest: T, added: Readonly<Record<string, string>>): T {

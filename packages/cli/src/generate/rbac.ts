@@ -1,21 +1,64 @@
-import type { AppDescription } from '../../../core/src/model/description.js';
-import { SetupError } from '../../../core/src/model/errors.js';
-import { leaseRights, RBAC_GROUP, type Right, rightsOf } from '../rights/rights.js';
+import {
+  SetupError,
+  leaseRights,
+  RBAC_GROUP,
+  rightsOf,
+  whileSelecting,
+  type AppDescription,
+  type Right,
+} from '../../../core/src/internal.js';
+import { certificateRights } from '../rights/certificate-rights.js';
 import { byNamespace, rulesOf } from '../rights/rules.js';
-import { type Install, labelsOf, leaseOf, type Manifest } from './install.js';
+import { labelsOf, leaseOf, type Install, type Manifest } from './install.js';
+import { certificatePlaceOf } from './self-managed.js';
+
+/** In a right, it stands for each namespace that matches `namespaceSelector`. No namespace has this name. */
+const SELECTED = '*';
+const API_VERSION = `${RBAC_GROUP}/v1`;
 
 /** The ServiceAccount, its roles and their bindings. */
 export function rbacManifests(description: AppDescription, install: Install): Manifest[] {
-  return [...accountManifests(description, install), ...roleManifests(grantableRights(description), install)];
+  return [
+    accountManifest(install),
+    ...roleManifests(leaseRights(leaseOf(description, install)), install, 'lease'),
+    ...certificateRoleManifests(description, install),
+    ...workRoleManifests(description, install),
+  ];
 }
 
-/** The part that does not depend on where the operator works. */
-export function accountManifests(description: AppDescription, install: Install): Manifest[] {
+export function accountManifest(install: Install): Manifest {
   const { name, namespace } = install;
-  return [
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace, labels: labelsOf(install) } },
-    ...roleManifests(leaseRights(leaseOf(description, install)), install, 'lease'),
-  ];
+  return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace, labels: labelsOf(install) } };
+}
+
+export function certificateRoleManifests(description: AppDescription, install: Install): Manifest[] {
+  const certificate = certificatePlaceOf(description, install);
+  return roleManifests(certificate ? certificateRights(description, certificate) : [], install, 'certificate');
+}
+
+/** What the controllers need. Their rights in selected namespaces are a ClusterRole that nothing binds yet. */
+export function workRoleManifests(description: AppDescription, install: Install): Manifest[] {
+  const rights = grantableRights(description);
+  const fixed = rights.filter(({ namespace }) => namespace !== SELECTED);
+  const selected = rights.filter(({ namespace }) => namespace === SELECTED);
+  const metadata = { name: roleNameOf(install, 'selected'), labels: labelsOf(install) };
+  const role = { apiVersion: API_VERSION, kind: 'ClusterRole', metadata, rules: rulesOf(selected) };
+  return [...roleManifests(fixed, install), ...(description.namespaceSelector ? [role] : [])];
+}
+
+/** Gives an operator with a `namespaceSelector` its rights in these namespaces. */
+export function selectedBindingManifests(
+  description: AppDescription,
+  install: Install,
+  namespaces: readonly string[],
+): Manifest[] {
+  if (namespaces.length > 0 && !description.namespaceSelector) {
+    throw new SetupError(
+      'Only an operator that selects its namespaces by label has a role to bind in them.\nAdd --namespace-selector.',
+    );
+  }
+  const name = roleNameOf(install, 'selected');
+  return [...new Set(namespaces)].map((namespace) => bindingOf({ kind: 'ClusterRole', name }, install, namespace));
 }
 
 export function grantableRights(description: AppDescription): Right[] {
@@ -29,21 +72,46 @@ export function grantableRights(description: AppDescription): Right[] {
         'Name the groups, resources and verbs, or bind such a role to the account yourself.',
     );
   }
-  return rightsOf(description);
+  return rightsOf(whileSelecting(description, [SELECTED]));
+}
+
+/**
+ * The namespaced rights, granted in the whole cluster, for a cleanup in a terminating namespace that has lost its Role.
+ * Nothing can be created there, so `create` is left out.
+ */
+export function cleanupManifests(description: AppDescription, install: Install): Manifest[] {
+  const rights = grantableRights(description).filter(({ namespace, verb }) => namespace && verb !== 'create');
+  if (rights.length === 0) {
+    throw new SetupError(
+      '--for-cleanup is for an operator that is confined to namespaces, and this one is not.\nName them with --watch-namespaces.',
+    );
+  }
+  const everywhere = rights.map((right) => ({ ...right, namespace: undefined }));
+  return roleManifests(everywhere, install, 'cleanup');
+}
+
+/** Roles lie outside the install's namespace, where another install may have the same name. */
+export function roleNameOf(install: Install, purpose?: string): string {
+  return [install.namespace, install.name, purpose].filter(Boolean).join(':');
 }
 
 /** A ClusterRole for what is cluster-wide and a Role in each namespace, each followed by its binding. */
 export function roleManifests(rights: readonly Right[], install: Install, purpose?: string): Manifest[] {
-  // Roles lie outside the install's namespace, where another install may have the same name.
-  const name = [install.namespace, install.name, purpose].filter(Boolean).join(':');
-  const apiVersion = `${RBAC_GROUP}/v1`;
+  const name = roleNameOf(install, purpose);
   return byNamespace(rights).flatMap(({ namespace, rights }) => {
     const kind = namespace === undefined ? 'ClusterRole' : 'Role';
-    const metadata = { name, ...(namespace !== undefined && { namespace }), labels: labelsOf(install) };
-    const subjects = [{ kind: 'ServiceAccount', name: install.name, namespace: install.namespace }];
-    return [
-      { apiVersion, kind, metadata, rules: rulesOf(rights) },
-      { apiVersion, kind: `${kind}Binding`, metadata, roleRef: { apiGroup: RBAC_GROUP, kind, name }, subjects },
-    ];
+    const binding = bindingOf({ kind, name }, install, namespace);
+    return [{ apiVersion: API_VERSION, kind, metadata: binding.metadata, rules: rulesOf(rights) }, binding];
   });
+}
+
+/** It has the role's name. Without a namespace, it holds in the whole cluster. */
+function bindingOf(role: { kind: string; name: string }, install: Install, namespace: string | undefined): Manifest {
+  return {
+    apiVersion: API_VERSION,
+    kind: namespace === undefined ? 'ClusterRoleBinding' : 'RoleBinding',
+    metadata: { name: role.name, ...(namespace !== undefined && { namespace }), labels: labelsOf(install) },
+    roleRef: { apiGroup: RBAC_GROUP, ...role },
+    subjects: [{ kind: 'ServiceAccount', name: install.name, namespace: install.namespace }],
+  };
 }

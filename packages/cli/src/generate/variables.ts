@@ -1,12 +1,15 @@
-import { recordedOptions } from '../../../core/src/app/metadata.js';
-import type { OperatorOptions } from '../../../core/src/app/options.js';
-import { scanModules } from '../../../core/src/app/module-scan.js';
-import { Faults } from '../../../core/src/app/faults.js';
-import type { Class } from '../../../core/src/model/class.js';
-import { SetupError } from '../../../core/src/model/errors.js';
-import { field } from '../../../core/src/model/json.js';
-import { placeholdersIn } from '../../../core/src/model/placeholders.js';
-import type { Env } from '../../../core/src/model/resource.js';
+import type { OperatorOptions } from '../../../core/src/index.js';
+import {
+  Faults,
+  recordedOptions,
+  scanModules,
+  SetupError,
+  field,
+  isIndex,
+  placeholdersIn,
+  type Class,
+  type Env,
+} from '../../../core/src/internal.js';
 import type { LoadedModule } from '../module/load.js';
 
 const NAME_KEYS = ['group', 'version', 'kind', 'plural', 'shortNames'] as const;
@@ -17,7 +20,10 @@ export interface VariableUse {
   readonly key: (typeof NAME_KEYS)[number] | 'apiGroups' | 'resources';
   readonly by: 'placeholder' | 'function';
   readonly fallback?: string;
-  /** It renames a kind whose plural or short names are stated further down, and lapse unless the name stays. */
+  /**
+   * The variable renames a kind whose plural or short names are stated further down. Those apply only under the
+   * original name.
+   */
   readonly mayLapse?: boolean;
 }
 
@@ -35,10 +41,14 @@ export function variableUses({ root, options }: LoadedModule): VariableUse[] {
     ...controllers.flatMap((controller) => controllerUses(controller, options.controllers, env)),
     ...finalizers.flatMap((finalizer) => nameUses([finalizer, field(finalizer, 'resource')], env)),
     ...webhookUses(webhooks, primaries, env),
+    ...modules
+      .flatMap((one) => one.watches.map(({ entry }) => field(entry, 'resource') ?? entry))
+      .filter((type) => !primaries.includes(type))
+      .flatMap((type) => nameUses([type], env)),
   ];
 }
 
-/** What gives these names again in another process. A default is spelled out, unless its uses disagree. */
+/** The variables that give the same names in another process. A default is spelled out, unless its uses disagree. */
 export function valuesInEffect(uses: readonly VariableUse[], env: Env): Record<string, string> {
   const variables = [...new Set(uses.map(({ variable }) => variable))].sort();
   return Object.fromEntries(
@@ -50,7 +60,7 @@ export function valuesInEffect(uses: readonly VariableUse[], env: Env): Record<s
   );
 }
 
-/** Undefined stands for a use that has none. */
+/** Undefined stands for a use that has no default. */
 export function fallbacksOf(variable: string, uses: readonly VariableUse[]): (string | undefined)[] {
   return [...new Set(uses.filter((use) => use.variable === variable).map(({ fallback }) => fallback))];
 }
@@ -61,7 +71,9 @@ function controllerUses(own: unknown, overrides: OperatorOptions['controllers'],
   const dependents = list('dependents').filter((target) => typeof target === 'function');
   const types = [
     ...dependents.map((target) => field(recordedOptions('Dependent', target), 'resource')),
-    ...list('reads').map((read) => field(read, 'resource') ?? read),
+    ...list('reads')
+      .map((read) => field(read, 'resource') ?? read)
+      .map((type) => (isIndex(type) ? type.resource : type)),
   ];
   const primary = field(own, 'resource');
   return [
@@ -122,7 +134,7 @@ function variablesReadBy(setting: (env: Env) => unknown, key: string, env: Env):
   try {
     setting(watched);
   } catch {
-    // `planApp` reports it, with the class.
+    // `planApp` reports this fault, and names the class.
   }
   if (!readsAll) return [...read];
   throw new SetupError(

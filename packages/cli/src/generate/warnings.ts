@@ -1,9 +1,20 @@
-import type { AppDescription, ControllerDescription, KindUse } from '../../../core/src/model/description.js';
-import { groupKindOf } from '../../../core/src/model/resource.js';
-import { kubeDependentsOf, usesOf } from '../../../core/src/model/uses.js';
-import { schemaOf } from '../../../core/src/schema/define-resource.js';
-import { isGuessed, serveOffline } from '../rights/offline-kinds.js';
-import { RBAC_GROUP } from '../rights/rights.js';
+import {
+  groupKindOf,
+  kubeDependentsOf,
+  usesOf,
+  schemaOf,
+  isGuessed,
+  serveOffline,
+  impliedPodRules,
+  RBAC_GROUP,
+  type AppDescription,
+  type ControllerDescription,
+  type KindUse,
+} from '../../../core/src/internal.js';
+
+const ALL_POD_RIGHTS =
+  'The app injects Pods, so its roles allow logs, exec, eviction and port-forward on every Pod where it works. ' +
+  "To grant less, list what it uses in a controller's `rbac`, such as `get` on 'pods/log'.";
 
 /** What a CRD cannot say of its schema. */
 export function crdWarnings(description: AppDescription): string[] {
@@ -17,7 +28,16 @@ export function rbacWarnings(description: AppDescription): string[] {
   return [
     ...guessWarnings(usesOf({ ...description, webhooks: undefined }), 'roles'),
     ...description.controllers.flatMap(escalationWarnings),
+    ...(impliedPodRules(description).length > 0 ? [ALL_POD_RIGHTS] : []),
+    ...undeclaredWatches(description).map(({ problem, fix }) => `${problem} ${fix}`),
   ];
+}
+
+/** Only a run shows which kinds the app passes to `Informers`. */
+export function undeclaredWatches({ injectsInformers, watches }: AppDescription): { problem: string; fix: string }[] {
+  if (!injectsInformers || watches) return [];
+  const problem = 'The app injects Informers and declares no watch, so its roles may lack the kinds that it watches.';
+  return [{ problem, fix: "List each kind that it passes to `events` in a module's `watches`." }];
 }
 
 /** For a whole install. A webhook on a wrong plural is never called, and nothing says so. */

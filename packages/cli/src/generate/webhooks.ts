@@ -1,18 +1,24 @@
-import type { AppDescription } from '../../../core/src/model/description.js';
-import { SetupError } from '../../../core/src/model/errors.js';
-import { isDnsLabel } from '../../../core/src/model/naming.js';
-import type { WebhookAddress } from '../../../core/src/model/webhook-address.js';
-import { admissionConfigurations, type WebhookConfiguration } from '../../../core/src/webhooks/configurations.js';
-import { serveOffline } from '../rights/offline-kinds.js';
+import {
+  SetupError,
+  isDnsLabel,
+  admissionConfigurations,
+  serveOffline,
+  type AppDescription,
+  type WebhookAddress,
+  type WebhookConfiguration,
+} from '../../../core/src/internal.js';
 import { certificateManifests, withInjectedCa } from './certificates.js';
-import { type Install, labelsOf, type Manifest, servingNameOf } from './install.js';
+import { annotated, labelsOf, servingNameOf, type Install, type Manifest } from './install.js';
+import { isSelfManaged } from './self-managed.js';
 
 export const WEBHOOK_PORT_NAME = 'webhooks';
 const SERVICE_PORT = 443;
+/** AKS otherwise adds to each `namespaceSelector` and so comes to own it, which makes the next apply conflict. */
+const LEFT_ALONE_BY_AKS = Object.freeze({ 'admissions.enforcer/disabled': 'true' });
 
-/** What the API server needs to reach the pods. It must exist before they can start. */
-export function servingManifests({ webhooks }: AppDescription, install: Install): Manifest[] {
-  if (!webhooks) return [];
+/** What the API server needs to reach the pods. These objects must exist before the pods can start. */
+export function servingManifests(description: AppDescription, install: Install): Manifest[] {
+  if (!description.webhooks) return [];
   const labels = labelsOf(install);
   const service = {
     apiVersion: 'v1',
@@ -20,16 +26,16 @@ export function servingManifests({ webhooks }: AppDescription, install: Install)
     metadata: { name: servingNameOf(install), namespace: install.namespace, labels },
     spec: { selector: labels, ports: [{ name: 'https', port: SERVICE_PORT, targetPort: WEBHOOK_PORT_NAME }] },
   };
-  return [service, ...certificateManifests(install)];
+  return isSelfManaged(description) ? [service] : [service, ...certificateManifests(install)];
 }
 
-/** They come last, since from then on the kinds that they name cannot be written until a pod is ready. */
+/** The configurations are applied last, since the kinds that they name cannot then be written until a pod is ready. */
 export function configurationManifests(
   description: AppDescription,
   install: Install,
 ): (Manifest & WebhookConfiguration)[] {
   if (!description.webhooks) return [];
-  // The name is the install's own already, and in a chart `instance` is a value.
+  // Leave `instance` out of the name: the install's name is unique already, and in a chart `instance` is a value.
   return admissionConfigurations(
     { ...description, instance: undefined },
     {
@@ -38,14 +44,16 @@ export function configurationManifests(
       excludedNamespaces: excludedNamespacesOf(install),
       pluralOf: (names) => serveOffline(names).plural,
     },
-  ).map((one) => withInjectedCa({ ...one, metadata: { ...one.metadata, labels: labelsOf(install) } }, install));
+  )
+    .map((one) => ({ ...one, metadata: { ...one.metadata, labels: labelsOf(install) } }))
+    .map((one) => withInjectedCa(annotated(one, LEFT_ALONE_BY_AKS), description, install));
 }
 
 export function configurationNameOf({ name, namespace }: Install): string {
   return `${namespace}.${name}`;
 }
 
-/** So that the operator and the control plane can start while the webhooks are down. */
+/** These namespaces are excluded so that the operator and the control plane can start while the webhooks are down. */
 export function excludedNamespacesOf({ namespace }: Pick<Install, 'namespace'>): string[] {
   return [namespace, 'kube-system'];
 }

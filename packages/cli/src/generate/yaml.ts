@@ -1,7 +1,7 @@
 import { type ScalarTag, stringify } from 'yaml';
 import { safeLine } from '../terminal.js';
 
-/** Written as it is, in the place of a value. */
+/** Text that is written unquoted, in the place of a value. */
 export class Verbatim {
   constructor(readonly text: string) {}
 }
@@ -14,7 +14,7 @@ const TAGS: readonly ScalarTag[] = [
   writtenAs('!quoted', (value) => typeof value === 'string' && !PLAIN.test(value) && quoted(value)),
 ];
 
-/** Means the same to Kubernetes' YAML 1.1 reader as to any other, also after Helm has rendered it. */
+/** The text means the same to Kubernetes' YAML 1.1 reader as to any other, also after Helm has rendered it. */
 export function toYaml(value: unknown): string {
   return stringify(value, {
     compat: 'yaml-1.1',

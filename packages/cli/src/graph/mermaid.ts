@@ -1,5 +1,10 @@
-import type { AppDescription, ControllerDescription, HandlerDescription } from '../../../core/src/model/description.js';
-import { groupKindOf, type KindNames } from '../../../core/src/model/resource.js';
+import {
+  groupKindOf,
+  type KindNames,
+  type AppDescription,
+  type ControllerDescription,
+  type HandlerDescription,
+} from '../../../core/src/internal.js';
 
 /** Kinds are rounded, controllers framed and external dependents cylinders. Node ids never come from a name. */
 export function mermaidOf({ controllers, finalizers, webhooks }: AppDescription): string {
@@ -47,7 +52,9 @@ function dependentsOf({ dependents }: ControllerDescription, controllerId: strin
   const idOf = (name: string): string => `${controllerId}d${dependents.findIndex((one) => one.name === name)}`;
   return dependents.flatMap((dependent) => {
     const { name, dependsOn } = dependent;
-    const shape = dependent.external ? `[(${label(name, 'external')})]` : `[${label(name, dependent.names.kind)}]`;
+    const shape = dependent.external
+      ? `[(${label(name, 'external')})]`
+      : `[${label(name, dependent.anyKind ? 'any kind' : dependent.names.kind)}]`;
     const parents = dependsOn.length > 0 ? dependsOn.map(idOf) : [controllerId];
     return [idOf(name) + shape, ...parents.map((parent) => `${parent} --> ${idOf(name)}`)];
   });

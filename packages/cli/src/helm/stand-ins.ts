@@ -1,5 +1,5 @@
-import { isJsonObject } from '../../../core/src/model/json.js';
-import { derivePlural } from '../../../core/src/schema/crd.js';
+import { isJsonObject, derivePlural } from '../../../core/src/internal.js';
+import { labelsOf } from '../generate/install.js';
 import { Verbatim } from '../generate/yaml.js';
 import type { PlaceholderValue } from './values.js';
 
@@ -10,20 +10,12 @@ import type { PlaceholderValue } from './values.js';
 export type StandIns = ReadonlyMap<string, string>;
 
 export const RELEASE = Object.freeze({ name: 'zq9release', namespace: 'zq9home' });
-/** Each of `watchNamespaces` in turn. */
+/** Stands for each of `watchNamespaces` in turn. */
 export const WATCHED = 'zq9watched';
+/** A selector of one term, which stands for all the terms of `namespaceSelector`. */
+export const SELECTOR = 'zq9selector';
 
-/** `derivePlural`, in Helm's language. */
-export const PLURAL_TEMPLATE = `{{- define "kubewright.plural" -}}
-{{- $singular := lower . -}}
-{{- if regexMatch "([sxz]|[cs]h)$" $singular -}}{{ $singular }}es
-{{- else if regexMatch "[^aeiou]y$" $singular -}}{{ trimSuffix "y" $singular }}ies
-{{- else -}}{{ $singular }}s
-{{- end -}}
-{{- end -}}
-`;
-
-/** It passes every check that the value would. */
+/** The stand-in passes every check that the real value would. */
 export function standInFor({ sort }: PlaceholderValue, index: number): string {
   return { group: `zq${index}v.zq`, kind: `Zq${index}V`, label: `zq${index}v` }[sort];
 }
@@ -59,6 +51,26 @@ export function expressionFor(text: string, standIns: StandIns): string | undefi
 /** Written as JSON, so that no value can add to the YAML around it. */
 export function rendered(expression: string): Verbatim {
   return new Verbatim(`{{ ${expression} | toJson }}`);
+}
+
+/** A value whose parents may be absent, as they are when `--reuse-values` upgrades a release of an earlier chart. */
+export function valueAt(path: string): string {
+  const [first, ...rest] = path.split('.');
+  return rest.reduce((parent, key) => `(${parent}).${key}`, `$.Values.${first}`);
+}
+
+/** The expression that gives this JSON value. */
+export function literalOf(value: unknown, standIns: StandIns): string {
+  if (typeof value === 'string') return expressionFor(value, standIns) ?? JSON.stringify(value);
+  const call = (name: string, items: unknown[]): string =>
+    `(${[name, ...items.map((item) => literalOf(item, standIns))].join(' ')})`;
+  if (Array.isArray(value)) return call('list', value);
+  return isJsonObject(value) ? call('dict', Object.entries(value).flat()) : JSON.stringify(value);
+}
+
+/** The release's labels and those of a value. The release's win, since selectors rest on them. */
+export function labelsWith(path: string, standIns: StandIns): Verbatim {
+  return rendered(`merge ${literalOf(labelsOf(RELEASE), standIns)} (${valueAt(path)} | default dict)`);
 }
 
 export function templated(value: unknown, standIns: StandIns): unknown {

@@ -1,12 +1,10 @@
-import { SetupError } from '../../../core/src/model/errors.js';
-import type { JsonObject } from '../../../core/src/model/json.js';
-import type { Env } from '../../../core/src/model/resource.js';
+import { SetupError, type Env } from '../../../core/src/internal.js';
 import { fallbacksOf, type VariableUse } from '../generate/variables.js';
 
 /** A variable that the chart's installer may set. */
 export interface PlaceholderValue {
   readonly variable: string;
-  /** What it is part of: only groups, only kinds, or names that hold neither a dot nor a capital. */
+  /** Where the variable is used: only in groups, only in kinds, or in names that hold neither a dot nor a capital. */
   readonly sort: 'group' | 'kind' | 'label';
   /** Absent means that the value is required. */
   readonly fallback?: string;
@@ -18,11 +16,22 @@ export interface FixedVariable {
   readonly reason: string;
 }
 
-const PATTERNS: Readonly<Record<PlaceholderValue['sort'], string>> = {
-  group: '^[a-z0-9.-]*$',
-  kind: '^[A-Za-z0-9-]*$',
-  label: '^[a-z0-9-]*$',
-};
+export interface WebhookValues {
+  readonly selfManaged: boolean;
+  /** False when the app states a `certDir`, and so cannot keep its own certificate. */
+  readonly isChoice: boolean;
+}
+
+/** What decides which values a chart has. */
+export interface ChartValues {
+  readonly values: readonly PlaceholderValue[];
+  readonly fixed: readonly FixedVariable[];
+  /** False when the app states namespaces or a selector itself. */
+  readonly confinable: boolean;
+  readonly webhooks?: WebhookValues;
+  /** `count` is 0 for none. It is no choice when the app states it. */
+  readonly shards: { readonly count: number; readonly isChoice: boolean };
+}
 
 /** Divides the variables into those that a template can follow, and those that keep their value of today. */
 export function divideVariables(
@@ -38,22 +47,6 @@ export function divideVariables(
     else values.push(valueOf(variable, own, env));
   }
   return { values, fixed };
-}
-
-/** Helm checks it before rendering. Unknown placeholders are refused, so that a typo cannot install the default group. */
-export function valuesSchema(values: readonly PlaceholderValue[], { confinable }: { confinable: boolean }): JsonObject {
-  const placeholders = values.map(({ variable, sort }) => [variable, { type: 'string', pattern: PATTERNS[sort] }]);
-  const namespace = { type: 'string', pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$' };
-  return {
-    type: 'object',
-    properties: {
-      placeholders: { type: 'object', properties: Object.fromEntries(placeholders), additionalProperties: false },
-      watchNamespaces: { type: 'array', items: namespace, uniqueItems: true, ...(!confinable && { maxItems: 0 }) },
-      instance: { type: 'string', pattern: '^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$' },
-      image: { type: 'string' },
-      replicas: { type: 'integer', minimum: 0 },
-    },
-  };
 }
 
 function obstacleTo(uses: readonly VariableUse[]): string | undefined {

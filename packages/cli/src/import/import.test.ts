@@ -1,3 +1,6 @@
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import ts from 'typescript';
 import { kubewright } from '../../../../test/support/command.js';
@@ -113,8 +116,35 @@ describe('kubewright import', () => {
     expect(stdout).not.toContain('\u001b');
   });
 
+  it.each([[[]], [['--zod']]])('takes several files and folders, and each CRD once, with %j', async (flags) => {
+    const cwd = await mkdtemp(join(tmpdir(), 'import-'));
+    const files = {
+      'crds/b.yml': crd(object({}), { kind: 'Bee', plural: 'bees' }),
+      'crds/a.json': crd(object({}), { kind: 'Ant', plural: 'ants' }),
+      'crds/kustomization.yaml': 'resources: [a.json]',
+      'crds/patches/a.yaml': 'kind: CustomResourceDefinition',
+      'route.yaml': crd(object({})),
+      'pod.yaml': '{"apiVersion": "v1", "kind": "Pod"}',
+    };
+    try {
+      await mkdir(join(cwd, 'crds/patches'), { recursive: true });
+      for (const [name, text] of Object.entries(files)) await writeFile(join(cwd, name), text);
+
+      const sources = ['crds', 'route.yaml', 'crds/a.json', 'pod.yaml'];
+      const { code, stdout, stderr } = await kubewright(['import', ...flags, ...sources], { cwd });
+
+      expect(code).toBe(0);
+      expect(stdout.match(/(?<=^export const )[A-Z][a-z]+(?= )/gm)).toEqual(['Ant', 'Bee', 'Route']);
+      expect(stderr).toContain('warning: pod.yaml holds no CustomResourceDefinition.');
+      expect(stderr.includes('warning: Ant: the status subresource is added')).toBe(flags.length > 0);
+    } finally {
+      await rm(cwd, { recursive: true });
+    }
+  });
+
   it.each([
     [crd({}, { kind: "A'; evil()" }), 'stdin:1: spec.names.kind of this CRD is missing, or is not a valid name.'],
+    [crd({}).replace('Cluster', 'cluster'), 'stdin:1: spec.scope of this CRD must be Cluster or Namespaced.'],
     ['{"apiVersion": "v1", "kind": "Pod"}', 'stdin holds no CustomResourceDefinition.'],
     [`${crd({})}\n---\n${crd({})}`, 'Two of these CRDs would both be called RouteV1beta1. Import them one at a time.'],
   ])('refuses unusable input %#', async (stdin, message) => {

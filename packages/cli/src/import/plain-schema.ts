@@ -1,4 +1,4 @@
-import { field, isJsonObject, type JsonObject } from '../../../core/src/model/json.js';
+import { field, isJsonObject, type JsonObject } from '../../../core/src/internal.js';
 
 const TYPES: readonly unknown[] = Object.freeze(['array', 'boolean', 'integer', 'number', 'object', 'string']);
 /** The library's name for an index signature. It would write a property of that name without quotes. */
@@ -45,8 +45,8 @@ function objectOf(schema: unknown): JsonObject {
   };
 }
 
-/** It cannot end its comment, nor speak to the compiler with `@ts-ignore`. */
-function asComment(text: string): string {
+/** The text can neither end its comment nor give the compiler a directive such as `@ts-ignore`. */
+export function asComment(text: string): string {
   return text
     .trim()
     .replace(/[^\P{Cc}\n]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, ' ')

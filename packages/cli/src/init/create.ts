@@ -12,7 +12,7 @@ export interface NewProject {
   readonly folder: string;
   readonly group: string;
   readonly kind: string;
-  /** The folder of the kubewright that it is to depend on. */
+  /** The folder of the kubewright that the project is to depend on. */
   readonly kubewright: string;
 }
 

@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { messageOf, SetupError } from '../../../core/src/model/errors.js';
+import { messageOf, SetupError } from '../../../core/src/internal.js';
 
 /** Contents by path, with `/` between folders. */
 export type Files = Readonly<Record<string, string | Uint8Array>>;

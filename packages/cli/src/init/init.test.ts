@@ -103,6 +103,9 @@ describe('names', () => {
     expect(documents[0].spec.names.kind).toBe(kind);
     expect(parse(await read('project/sample.yaml'), { version: '1.1' }).kind).toBe(kind);
     expect(dockerfile).toContain(`\nUSER ${securityContext.runAsUser}:`);
+    expect(dockerfile).toContain(
+      '\nCMD ["node", "--enable-source-maps", "--max-old-space-size-percentage=75", "--max-semi-space-size=16", "main.mjs"]\n',
+    );
     expect(dockerfile).toContain(`\nEXPOSE ${containers[0].ports[0].containerPort}\n`);
   });
 });

@@ -1,11 +1,9 @@
 import { InvalidArgumentError } from 'commander';
-import { SetupError } from '../../../core/src/model/errors.js';
-import { isDnsSubdomain } from '../../../core/src/model/naming.js';
-import { derivePlural } from '../../../core/src/schema/crd.js';
+import { SetupError, isDnsSubdomain, derivePlural } from '../../../core/src/internal.js';
 
-/** All that a new project is called. Each is safe as it stands in TypeScript, Markdown and a shell. */
+/** The names of a new project. Each name is safe unquoted in TypeScript, Markdown and a shell. */
 export interface ProjectNames {
-  /** Of the npm package, the image and the install. */
+  /** The name of the npm package, the image and the install. */
   readonly project: string;
   readonly group: string;
   readonly kind: string;

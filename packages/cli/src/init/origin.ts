@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { sep } from 'node:path';
-import { field } from '../../../core/src/model/json.js';
+import { field } from '../../../core/src/internal.js';
 
 /** Where a new project gets kubewright from. */
 export type Origin =

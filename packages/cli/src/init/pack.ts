@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { create } from 'tar';
-import { SetupError } from '../../../core/src/model/errors.js';
+import { SetupError } from '../../../core/src/internal.js';
 
 /** A tarball of the kubewright in `folder`. `npm pack` is no help: it runs `prepare`, which begins by removing dist/. */
 export async function pack(folder: string): Promise<Uint8Array> {

@@ -1,6 +1,7 @@
 import { toDocuments } from '../generate/yaml.js';
 import type { PackageManifest } from '../own-package.js';
 import type { Files } from './folder.js';
+import { IMAGE_NODE } from './image-node.js';
 import type { ProjectNames } from './names.js';
 import type { Origin } from './origin.js';
 
@@ -21,21 +22,16 @@ const TSCONFIG = `{
 }
 `;
 
-const BUILD_TSCONFIG = `{
-  "extends": "./tsconfig.json",
-  "compilerOptions": { "noEmit": false, "rootDir": "src", "outDir": "dist", "sourceMap": true },
-  "include": ["src"]
-}
-`;
-
-/** All but the code. `own` is kubewright's manifest, so the tools are those that it is tested with. */
+/**
+ * Every file but the code. `own` is kubewright's manifest, so the project gets the tools that kubewright is tested
+ * with.
+ */
 export function projectFiles(names: ProjectNames, origin: Origin, own: PackageManifest): Files {
   const { group, kind } = names;
   const sample = { apiVersion: `${group}/v1`, kind, metadata: { name: 'sample' }, spec: { name: 'world' } };
   return {
     'package.json': `${JSON.stringify(manifestOf(names, origin, own), null, 2)}\n`,
     'tsconfig.json': TSCONFIG,
-    'tsconfig.build.json': BUILD_TSCONFIG,
     'sample.yaml': toDocuments([sample]),
     Dockerfile: dockerfileOf(origin),
     '.dockerignore': '.git\n.env*\ndist\nnode_modules\ntest\n',
@@ -52,37 +48,38 @@ function manifestOf({ project }: ProjectNames, origin: Origin, own: PackageManif
     type: 'module',
     engines: { node: own.engines.node },
     scripts: {
-      build: 'tsc -p tsconfig.build.json',
+      build: 'tsc && kubewright build src/main.ts --out dist/main.mjs',
       // npm hands a SIGTERM to the shell, which would not pass it on.
       dev: 'exec kubewright dev src/app.module.ts',
       test: 'tsc && node --import tsx --test test/*.test.ts',
     },
-    dependencies: { kubewright: origin.spec, zod: own.peerDependencies.zod },
+    dependencies: { kubewright: origin.spec, zod: own.devDependencies.zod },
     devDependencies: Object.fromEntries(TOOLS.map((name) => [name, own.devDependencies[name]])),
   };
 }
 
 function dockerfileOf({ from }: Origin): string {
+  const image = `node:${IMAGE_NODE.major}`;
   const builder =
-    from === 'git' ? '# The full image has git, which npm needs for kubewright.\nFROM node:24' : 'FROM node:24-slim';
+    from === 'git' ? `# The full image has git, which npm needs for kubewright.\nFROM ${image}` : `FROM ${image}-slim`;
+  const command = ['node', ...IMAGE_NODE.flags, 'main.mjs'].map((word) => `"${word}"`).join(', ');
   return `${builder} AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 ${from === 'vendor' ? 'COPY vendor vendor\n' : ''}RUN npm ci
-COPY tsconfig.json tsconfig.build.json ./
+COPY tsconfig.json ./
 COPY src src
-RUN npm run build && npm prune --omit=dev
+RUN npm run build
 
-FROM node:24-slim
+FROM ${image}-slim
 ENV NODE_ENV=production
 WORKDIR /app
-COPY --from=build --chown=1000:1000 /app/package.json ./
-COPY --from=build /app/node_modules node_modules
-COPY --from=build /app/dist dist
-# A number, because the kubelet cannot tell that a named user is not root.
+COPY --from=build /app/dist/main.mjs /app/dist/main.mjs.map ./
+# A number, because the kubelet cannot tell that a named user is not root. Any other uid works too.
 USER 1000:1000
 EXPOSE 8080
-CMD ["node", "--enable-source-maps", "dist/main.js"]
+# The heap may grow to that percentage of the container's memory limit.
+CMD [${command}]
 `;
 }
 

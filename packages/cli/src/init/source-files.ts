@@ -5,7 +5,7 @@ import type { ProjectNames } from './names.js';
 export function sourceFiles({ group, kind, type, stem }: ProjectNames): Files {
   return {
     [`src/${stem}.resource.ts`]: `import { defineResource, type ResourceOf } from 'kubewright';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const ${type} = defineResource({
   group: '${group}',
@@ -16,6 +16,7 @@ export const ${type} = defineResource({
   }),
   status: z.object({ greeting: z.string() }),
   printerColumns: [{ name: 'Greeting', jsonPath: '.status.greeting' }],
+  kstatus: true, // Helm and Flux wait until the object is Ready.
 });
 export type ${type} = ResourceOf<typeof ${type}>;
 `,

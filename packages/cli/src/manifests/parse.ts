@@ -1,6 +1,5 @@
 import { isScalar, LineCounter, parseAllDocuments, visit, type Document, type ErrorCode } from 'yaml';
-import { SetupError } from '../../../core/src/model/errors.js';
-import { field, isJsonObject, type JsonObject } from '../../../core/src/model/json.js';
+import { SetupError, field, isJsonObject, pastingFault, type JsonObject } from '../../../core/src/internal.js';
 import { kubectlTags } from './scalars.js';
 
 export interface Manifest {
@@ -30,7 +29,8 @@ export function parseManifests(text: string, file: string): Manifest[] {
   const lineCounter = new LineCounter();
   const placeOf = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   // Files that were joined keep their BOMs. A lone CR ends a line for kubectl, but not for this parser.
-  const documents = parseAllDocuments(text.replace(/^\ufeff/gm, '').replace(/\r\n?/g, '\n'), {
+  const lines = text.replace(/^\ufeff/gm, '').replace(/\r\n?/g, '\n');
+  const documents = parseAllDocuments(lines, {
     lineCounter,
     schema: 'core',
     customTags: kubectlTags,
@@ -41,6 +41,8 @@ export function parseManifests(text: string, file: string): Manifest[] {
     prettyErrors: false,
     logLevel: 'error',
   });
+  const pasted = pastingFault(lines, documents, visit);
+  if (pasted) throw new SetupError(`${file}:${pasted.line}: ${pasted.fault}`);
   const budget = { left: 2 * MAX_BYTES };
   return documents.flatMap((document) => {
     const [error] = document.errors;

@@ -1,9 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { AppDescription } from '../../../core/src/model/description.js';
-import { groupKindOf } from '../../../core/src/model/resource.js';
-import type { Crd } from '../../../core/src/schema/crd.js';
-import { crdsOf } from '../../../core/src/schema/crds-of-app.js';
-import { addConnectionFlags, type ConnectionFlags, withConnection } from '../connection.js';
+import { groupKindOf, crdsOf, type AppDescription, type Crd } from '../../../core/src/internal.js';
+import { addConnectionFlags, withConnection, type ConnectionFlags } from '../connection.js';
 import type { Invocation } from '../io.js';
 import { addModuleArgument, loadApp, type ModuleFlags } from '../module/load.js';
 import { safeLine } from '../terminal.js';

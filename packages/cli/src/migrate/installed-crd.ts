@@ -1,12 +1,17 @@
 import { createHash } from 'node:crypto';
-import type { Api } from '../../../core/src/client/api.js';
-import { delay, systemClock } from '../../../core/src/model/clock.js';
-import { hasCode } from '../../../core/src/model/errors.js';
-import { field } from '../../../core/src/model/json.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
-import type { ServedKind } from '../../../core/src/model/resource.js';
-import { decideCrdChange } from '../../../core/src/schema/crd-change.js';
-import { CRD_KIND, storageVersionOf, type Crd } from '../../../core/src/schema/crd.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  delay,
+  systemClock,
+  hasCode,
+  field,
+  decideCrdChange,
+  CRD_KIND,
+  storageVersionOf,
+  type ServedKind,
+  type Api,
+  type Crd,
+} from '../../../core/src/internal.js';
 
 export type InstalledCrd = Crd & KubeObject;
 
@@ -26,7 +31,7 @@ export async function readAgreeingCrd(wanted: Crd, { api, signal }: Access): Pro
   if (installed && !disagreement) return installed;
   throw new Error(
     `The CRD ${name} ${disagreement}.\n` +
-      'Nothing was changed. Deploy this release with its CRD first, or name the module of the release that runs.',
+      'Nothing was changed. Deploy this version of the operator with its CRD first, or name the module of the version that runs.',
   );
 }
 

@@ -1,5 +1,5 @@
-import { type FieldSet, mergeFieldSets } from '../../../core/src/match/field-set.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import { mergeFieldSets, type FieldSet } from '../../../core/src/internal.js';
 
 type Entry = NonNullable<KubeObject['metadata']['managedFields']>[number];
 
@@ -14,7 +14,7 @@ export function relabelled(entries: readonly Entry[], apiVersions: readonly stri
   const byIdentity = new Map<string, Entry>();
   for (const entry of entries) {
     const apiVersion = isCurrent(entry) ? entry.apiVersion : apiVersions[0];
-    // Of two entries that agree in these, the server would keep only one.
+    // Of two entries that agree in these fields, the server would keep only one.
     const identity = JSON.stringify([entry.manager, entry.operation, entry.subresource, apiVersion]);
     const earlier = byIdentity.get(identity)?.fieldsV1 as FieldSet | undefined;
     byIdentity.set(identity, { ...entry, apiVersion, fieldsV1: mergeFieldSets(earlier, entry.fieldsV1 as FieldSet) });

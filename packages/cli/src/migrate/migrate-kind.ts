@@ -1,7 +1,5 @@
-import { ApiError, hasCode } from '../../../core/src/model/errors.js';
-import { nameOf, type KubeObject } from '../../../core/src/model/object.js';
-import { apiVersionOf, type ServedKind } from '../../../core/src/model/resource.js';
-import { storageVersionOf } from '../../../core/src/schema/crd.js';
+import { ApiError, type KubeObject } from '../../../core/src/index.js';
+import { hasCode, apiVersionOf, nameOf, storageVersionOf, type ServedKind } from '../../../core/src/internal.js';
 import {
   awaitStorageVersion,
   servedKindsOf,

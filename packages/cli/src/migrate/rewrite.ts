@@ -1,14 +1,19 @@
-import type { WriteRequest } from '../../../core/src/client/api.js';
-import { hasCode } from '../../../core/src/model/errors.js';
-import { nameOf, refOf, type KubeObject } from '../../../core/src/model/object.js';
-import { apiVersionOf, type ServedKind } from '../../../core/src/model/resource.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  hasCode,
+  apiVersionOf,
+  nameOf,
+  refOf,
+  type ServedKind,
+  type WriteRequest,
+} from '../../../core/src/internal.js';
 import { FIELD_MANAGER, type Access } from './installed-crd.js';
 import { relabelled } from './managed-fields.js';
 
 export interface Rewrite {
   /** The version in which to write. */
   readonly kind: ServedKind;
-  /** Those that managedFields may go on naming. */
+  /** The versions that managedFields may go on naming. */
   readonly apiVersions: readonly string[];
   /** Whether objects may still be stored in another version. */
   readonly isMixed: boolean;

@@ -9,17 +9,17 @@ import { kubewright, type CommandResult } from '../../../../test/support/command
 import { controller, gate, moduleOf } from '../../../../test/support/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
 import { startProxy } from '../../../../test/support/proxy.js';
-import * as releases from '../../../../test/support/versioned-app.js';
 import type { Assembly } from '../../../core/src/app/operator.js';
 import { planApp } from '../../../core/src/app/plan.js';
-import { createHttpTransport } from '../../../core/src/client/http-transport.js';
-import { createApi } from '../../../core/src/client/rest-api.js';
-import { systemClock } from '../../../core/src/model/clock.js';
-import type { JsonObject } from '../../../core/src/model/json.js';
-import { pointConversions } from '../../../core/src/operate/conversion-stanza.js';
-import { installCrds } from '../../../core/src/operate/install-crds.js';
+import { systemClock } from '../../../core/src/base/clock.js';
+import type { JsonObject } from '../../../core/src/base/json.js';
+import { createHttpTransport } from '../../../core/src/cluster/client/http-transport.js';
+import { createApi } from '../../../core/src/cluster/client/rest-api.js';
+import { pointConversions } from '../../../core/src/runtime/crds/conversion-stanza.js';
+import { installCrds } from '../../../core/src/runtime/crds/install-crds.js';
 import type { Crd } from '../../../core/src/schema/crd.js';
 import { freePort } from '../../../testing/src/control-plane/ports.js';
+import * as releases from '../../../../test/support/versioned-app.js';
 
 type Release = 'AlphaOnly' | 'StoringAlpha' | 'StoringV1' | 'ThreeVersions' | 'AlphaUnserved' | 'V1Only';
 type Version = 'v1alpha1' | 'v1beta1' | 'v1';

@@ -2,11 +2,11 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type BuildFailure, type BuildOptions, type Message, type Plugin } from 'esbuild';
-import { SetupError } from '../../../core/src/model/errors.js';
+import { SetupError } from '../../../core/src/internal.js';
 import { ownEntryPoint } from '../own-package.js';
 import { isCommonJs, nearestFile } from './project.js';
 
-/** What a file knows of its own place, which would otherwise become the bundle's. */
+/** The expressions by which a file finds its own path. Left alone, they would give the bundle's path. */
 const PLACES: readonly { expression: string; variable: string; of(path: string): string }[] = [
   { expression: 'import.meta.url', variable: '__kubewrightUrl', of: (path) => pathToFileURL(path).href },
   { expression: 'import.meta.filename', variable: '__kubewrightMetaFile', of: (path) => path },
@@ -19,7 +19,7 @@ export interface Bundling {
   /** A temporary folder, for the bundle. */
   readonly folder: string;
   readonly cwd: string;
-  /** Hears of each source file, with the text that went into the bundle. */
+  /** Is called with each source file, and the text that went into the bundle. */
   onRead?(path: string, source: string): void;
 }
 
@@ -110,7 +110,7 @@ function filesKeepTheirPlace(onRead: Bundling['onRead']): Plugin {
         const variables = PLACES.map(({ variable, of }) => `${variable} = ${JSON.stringify(of(path))}`);
         const source = await readFile(path, 'utf8');
         onRead?.(path, source);
-        // On the first line, so that errors keep their line numbers.
+        // Insert on the first line, so that errors keep their line numbers.
         return { contents: `var ${variables.join(', ')}; ${source.replace(/^#!/, '//')}`, loader: 'default' };
       });
     },

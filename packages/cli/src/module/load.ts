@@ -3,12 +3,17 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
-import type { DynamicModule } from '../../../core/src/app/module.js';
-import type { OperatorOptions } from '../../../core/src/app/options.js';
-import { type AppPlan, planApp } from '../../../core/src/app/plan.js';
-import type { Class } from '../../../core/src/model/class.js';
-import { messageOf, SetupError } from '../../../core/src/model/errors.js';
-import { field, isJsonObject, type JsonObject } from '../../../core/src/model/json.js';
+import type { DynamicModule, OperatorOptions } from '../../../core/src/index.js';
+import {
+  planApp,
+  messageOf,
+  SetupError,
+  field,
+  isJsonObject,
+  type Class,
+  type AppPlan,
+  type JsonObject,
+} from '../../../core/src/internal.js';
 import type { Io } from '../io.js';
 import { compile } from './compile.js';
 
@@ -45,15 +50,20 @@ export async function loadModule(file: string, flags: ModuleFlags, { cwd, env }:
 }
 
 /** The absolute path of the file that the command line names. */
-export async function findModule(file: string, cwd: string): Promise<string> {
+export function findModule(file: string, cwd: string): Promise<string> {
+  return findSource(file, cwd, 'Name the file that exports AppModule, such as src/app.module.ts.');
+}
+
+/** The absolute path of a .ts or .js file. `fix` ends the error if there is none. */
+export async function findSource(file: string, cwd: string, fix: string): Promise<string> {
   const path = resolve(cwd, file);
   const found = await stat(path).catch(() => undefined);
   if (found?.isFile() && /\.[cm]?[jt]s$/.test(path)) return path;
   const fault = found ? 'is not a .ts or .js file' : 'does not exist';
-  throw new SetupError(`${file} ${fault}.\nName the file that exports AppModule, such as src/app.module.ts.`);
+  throw new SetupError(`${file} ${fault}.\n${fix}`);
 }
 
-/** Runs the compiled form of `file`. If that throws, the error's `cause` is what it threw. */
+/** Runs the compiled form of `file`. If the module throws, that error becomes the `cause` of ours. */
 export async function importBundle(
   bundle: string,
   { file, flags, env }: { file: string; flags: ModuleFlags; env: Io['env'] },

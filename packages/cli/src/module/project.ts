@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { field } from '../../../core/src/model/json.js';
+import { field } from '../../../core/src/internal.js';
 
 /** The file called `name` that lies beside `path`, or else in the nearest folder above. */
 export function nearestFile(name: string, path: string): string | undefined {

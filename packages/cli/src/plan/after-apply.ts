@@ -1,7 +1,12 @@
-import { annotationOf } from '../../../core/src/dependents/marks.js';
-import { appliedFields, ownedPart } from '../../../core/src/match/index.js';
-import { field, isJsonObject, type JsonObject } from '../../../core/src/model/json.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  field,
+  isJsonObject,
+  annotationOf,
+  appliedFields,
+  ownedPart,
+  type JsonObject,
+} from '../../../core/src/internal.js';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 

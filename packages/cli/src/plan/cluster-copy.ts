@@ -1,24 +1,38 @@
 import { Subject } from 'rxjs';
-import type { Api } from '../../../core/src/client/api.js';
-import { createApi } from '../../../core/src/client/rest-api.js';
-import type { Transport, TransportRequest, TransportResponse } from '../../../core/src/client/transport.js';
-import { systemClock as clock } from '../../../core/src/model/clock.js';
-import { keyOf, type KubeObject, type ObjectRef } from '../../../core/src/model/object.js';
-import type { Crd } from '../../../core/src/schema/crd.js';
-import { callOf, isSet, routeOf, type Call } from '../../../testing/src/in-memory/api/call.js';
-import { Router } from '../../../testing/src/in-memory/api/router.js';
-import { Watches } from '../../../testing/src/in-memory/api/watches.js';
-import { Connection } from '../../../testing/src/in-memory/connection.js';
-import { decodeObject } from '../../../testing/src/in-memory/decode/decode.js';
-import type { ApiObject } from '../../../testing/src/in-memory/object.js';
-import { Refusal } from '../../../testing/src/in-memory/refusal.js';
-import { NAMESPACES } from '../../../testing/src/in-memory/resources/built-in.js';
-import type { Resource } from '../../../testing/src/in-memory/resources/resource.js';
-import { asStorable, inVersion } from '../../../testing/src/in-memory/resources/versions.js';
-import { Addresses } from '../../../testing/src/in-memory/storage/addresses.js';
-import { Identities } from '../../../testing/src/in-memory/storage/identities.js';
-import { Store } from '../../../testing/src/in-memory/storage/store.js';
+import type { KubeObject, ObjectRef } from '../../../core/src/index.js';
+import {
+  systemClock as clock,
+  keyOf,
+  createApi,
+  withEmptyCuts,
+  type Api,
+  type Transport,
+  type TransportRequest,
+  type TransportResponse,
+  type Crd,
+} from '../../../core/src/internal.js';
+import {
+  callOf,
+  isSet,
+  routeOf,
+  Router,
+  Watches,
+  CelRules,
+  Connection,
+  decodeObject,
+  Refusal,
+  NAMESPACES,
+  asStorable,
+  inVersion,
+  Addresses,
+  Identities,
+  Store,
+  type Call,
+  type ApiObject,
+  type Resource,
+} from '../../../simulator/src/index.js';
 import { CopiedKinds, unless } from './copied-kinds.js';
+import { onceObserved } from './observed-generation.js';
 
 /** A write that the copy has accepted. `after` is absent once a deletion has removed the object. */
 export interface CopyWrite {
@@ -28,7 +42,7 @@ export interface CopyWrite {
   readonly after: KubeObject | undefined;
 }
 
-/** Beyond any cluster's, so that a write to the copy is newer than all that was read. */
+/** Above any cluster's resourceVersion, so that a write to the copy is newer than all that was read. */
 const FIRST_REVISION = 10 ** 15;
 const RESOURCE_PATH = /^\/(?:api\/([^/?]+)|apis\/([^/?]+\/[^/?]+))\/(?:namespaces\/[^/?]+\/)?([^/?]+)/;
 
@@ -38,11 +52,12 @@ const RESOURCE_PATH = /^\/(?:api\/([^/?]+)|apis\/([^/?]+\/[^/?]+))\/(?:namespace
  */
 export class ClusterCopy implements Transport {
   readonly kinds: CopiedKinds;
+  readonly cel = new CelRules();
   readonly writes = new Subject<CopyWrite>();
   /** Each object that has been read from the cluster. */
   readonly reads = new Subject<KubeObject>();
   private readonly store = new Store(FIRST_REVISION);
-  /** Present or not, these are never read again. */
+  /** The objects that are never read from the cluster again, whether or not they exist. */
   private readonly known = new Set<string>();
   private readonly cluster: Transport;
   private readonly api: Api;
@@ -56,16 +71,16 @@ export class ClusterCopy implements Transport {
     const { store } = this;
     const { registry } = this.kinds;
     const addresses = new Addresses(store);
-    const state = { clock, store, registry, addresses, identities: new Identities(), untidy: new WeakSet() };
-    const router = new Router(state, new Watches(state));
-    this.memory = new Connection((request, outlet) => router.handle({ ...request, userAgent: 'kubewright' }, outlet));
+    const state = { clock, store, registry, addresses, identities: new Identities(), nonCanonical: new WeakSet() };
+    const router = new Router({ ...state, cel: this.cel }, new Watches(state));
+    this.memory = new Connection((request, sink) => router.handle({ ...request, userAgent: 'kubewright' }, sink));
   }
 
   defaultNamespace(): Promise<string> {
     return this.cluster.defaultNamespace();
   }
 
-  /** One at a time, so that the order of concurrent writes does not hang on the network's. */
+  /** Requests are served one at a time, so that the order of concurrent writes does not depend on the network. */
   send(request: TransportRequest): Promise<TransportResponse> {
     const response = this.turn.then(() => this.answer(request));
     this.turn = response.catch(() => undefined);
@@ -83,6 +98,8 @@ export class ClusterCopy implements Transport {
   private async answer(request: TransportRequest): Promise<TransportResponse> {
     const call = await this.callOf(request);
     if (!call) return (request.method === 'GET' ? this.cluster : this.memory).send(request);
+    // Whether a budget allows an eviction depends on controllers that do not run on the copy.
+    if (call.subresource === 'eviction') return this.cluster.send(request);
     if (request.method !== 'GET') return this.write(call, request);
     if (call.name !== undefined) await this.fetchOne(call.resource, { name: call.name, namespace: call.namespace });
     else if (!isSet(call.query, 'continue')) await this.fetchAll(call);
@@ -109,6 +126,7 @@ export class ClusterCopy implements Transport {
     const stored = name === undefined ? undefined : this.store.get(resource.collection, { name, namespace });
     if (!stored && namespace !== undefined) await this.fetchNamespace(namespace);
 
+    await this.cel.loadFor(resource.custom?.openApi);
     const response = await this.memory.send(request);
     if (response.status >= 300 || call.dryRun || (request.method === 'DELETE' && !stored)) return response;
     const after =
@@ -118,6 +136,8 @@ export class ClusterCopy implements Transport {
     // A write drops the fields of a newer Kubernetes from the copy, which must not show as their removal.
     const before = stored && decodeObject(resource, inVersion(resource, stored));
     this.writes.next({ method: request.method, sent: request.body, before, after });
+    const observed = onceObserved(before, after);
+    if (observed) this.store.put(resource.collection, observed);
     return response;
   }
 
@@ -132,14 +152,15 @@ export class ClusterCopy implements Transport {
       kind: await this.kinds.sourceOf(resource),
       namespace,
       labelSelector,
-      fieldSelector,
+      // The installed CRD may not have this build's selectable fields yet. The copy selects among what is read.
+      fieldSelector: this.kinds.isOwn(resource) ? undefined : fieldSelector,
     });
     // This build's CRDs count as installed.
     const list = await unless(this.kinds.isOwn(resource) ? [404] : [], listing);
     for (const object of list?.items ?? []) this.admit(resource, object.metadata, object);
   }
 
-  /** Somebody who is confined to a namespace may not read it. */
+  /** A user who is confined to a namespace may not be allowed to read the Namespace object. */
   private async fetchNamespace(name: string): Promise<void> {
     await unless([403], this.fetchOne(NAMESPACES, { name }));
     const metadata = { name, uid: name, resourceVersion: '2' };
@@ -150,8 +171,9 @@ export class ClusterCopy implements Transport {
     if (this.known.has(idOf(resource, ref))) return;
     this.known.add(idOf(resource, ref));
     if (!object) return;
-    this.store.restore(resource.collection, asStorable(resource, object as ApiObject));
-    this.reads.next(object);
+    const copy = withEmptyCuts(object);
+    this.store.restore(resource.collection, asStorable(resource, copy as ApiObject));
+    this.reads.next(copy);
   }
 }
 
@@ -159,13 +181,14 @@ function idOf({ collection }: Resource, ref: ObjectRef): string {
   return `${collection} ${keyOf(ref)}`;
 }
 
-/** The only way from a plan to the cluster. */
+/** A plan reaches the cluster only through this transport. */
 function readOnly(transport: Transport): Transport {
   const refuse = ({ method, path }: TransportRequest): Promise<never> =>
-    Promise.reject(new Error(`A plan only reads, and does not send ${method} ${path}.`));
+    Promise.reject(new Error(`A plan only reads, and does not send ${method} ${path.split('?')[0]}.`));
   return {
     defaultNamespace: () => transport.defaultNamespace(),
-    send: (request) => (request.method === 'GET' ? transport.send(request) : refuse(request)),
+    // An exec begins with a GET too.
+    send: (request) => (request.method === 'GET' && !request.upgrade ? transport.send(request) : refuse(request)),
     stream: refuse,
     close: () => undefined,
   };

@@ -33,7 +33,7 @@ async function plan(module: string, flags: PlanFlags, invocation: Invocation): P
   const manifests: Manifest[] = [];
   for (const file of flags.filename ?? []) manifests.push(...(await readManifests(file, invocation)));
   const app = await loadApp(module, flags, invocation);
-  // It brings the runtime and the in-memory server, which no other command should wait for.
+  // Loaded late, since it imports the runtime and the in-memory server, which no other command should wait for.
   const { predict } = await import('./predict.js');
   const report = await withConnection(flags, invocation, (connection) =>
     predict(app, connection, {

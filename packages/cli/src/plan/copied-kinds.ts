@@ -1,21 +1,25 @@
-import type { Api } from '../../../core/src/client/api.js';
-import { groupVersionPath } from '../../../core/src/client/paths.js';
+import {
+  hasCode,
+  groupOf,
+  versionOf,
+  groupVersionPath,
+  CRD_KIND,
+  storageVersionOf,
+  convertObject,
+  type ServedKind,
+  type Api,
+  type Crd,
+  type Converters,
+} from '../../../core/src/internal.js';
 import type { CustomResourceDefinition } from '../../../core/src/kinds/index.js';
-import { hasCode } from '../../../core/src/model/errors.js';
-import { groupOf, type ServedKind, versionOf } from '../../../core/src/model/resource.js';
-import { CRD_KIND, type Crd, storageVersionOf } from '../../../core/src/schema/crd.js';
-import { type Converters, convertObject } from '../../../core/src/webhooks/conversion.js';
-import type { ApiObject } from '../../../testing/src/in-memory/object.js';
-import { resourcesOf } from '../../../testing/src/in-memory/resources/custom.js';
-import { Registry } from '../../../testing/src/in-memory/resources/registry.js';
-import type { Convert, Resource } from '../../../testing/src/in-memory/resources/resource.js';
+import { resourcesOf, Registry, type ApiObject, type Convert, type Resource } from '../../../simulator/src/index.js';
 
 /** The kinds in a copy of the cluster: the built-in ones, this build's own, and the cluster's as they are met. */
 export class CopiedKinds {
   readonly registry = new Registry();
   /** Kinds whose schema could not be read, so that their defaults and list keys are unknown. */
   readonly schemaless = new Set<string>();
-  /** This build's. They come from the container, which needs the copy to be built. */
+  /** This build's converters. They are set late, since they come from the container, which needs the copy first. */
   converters: Converters = [];
   private readonly sources = new Map<string, string | undefined>();
 
@@ -25,7 +29,7 @@ export class CopiedKinds {
   ) {
     const convert: Convert = (object, apiVersion) => convertObject(object, apiVersion, this.converters) as ApiObject;
     for (const crd of own) {
-      // Kept in the hub, which is the first, so that what the controllers write is never converted.
+      // Store objects in the hub, which is the first version, so that what the controllers write is never converted.
       const versions = crd.spec.versions.map((version, index) => ({ ...version, storage: index === 0 }));
       this.define({ ...crd, spec: { ...crd.spec, versions } }, convert);
     }

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { field, isJsonObject, sameJson, toPointer } from '../../../core/src/model/json.js';
+import { field, isJsonObject, sameJson, toPointer } from '../../../core/src/internal.js';
 import type { Change } from './report.js';
 
 type Path = readonly (string | number)[];

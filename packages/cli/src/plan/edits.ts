@@ -1,22 +1,28 @@
-import type { Api } from '../../../core/src/client/api.js';
-import { withSecretData } from '../../../core/src/match/index.js';
-import type { AppDescription } from '../../../core/src/model/description.js';
-import { messageOf, SetupError } from '../../../core/src/model/errors.js';
-import { field, type JsonObject } from '../../../core/src/model/json.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
-import { apiVersionOf, groupKindOf, groupOf, type KindNames } from '../../../core/src/model/resource.js';
-import { kubeDependentsOf } from '../../../core/src/model/uses.js';
-import { decodeObject } from '../../../testing/src/in-memory/decode/decode.js';
-import { NAMESPACES } from '../../../testing/src/in-memory/resources/built-in.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  messageOf,
+  SetupError,
+  field,
+  apiVersionOf,
+  groupKindOf,
+  groupOf,
+  kubeDependentsOf,
+  withSecretData,
+  type JsonObject,
+  type KindNames,
+  type Api,
+  type AppDescription,
+} from '../../../core/src/internal.js';
+import { decodeObject, NAMESPACES } from '../../../simulator/src/index.js';
 import type { Manifest } from '../manifests/parse.js';
 import { afterApply } from './after-apply.js';
 import { changesBetween } from './diff.js';
 
 export interface EditOptions {
-  /** It leads to the copy. */
+  /** Its requests go to the copy of the cluster. */
   readonly api: Api;
   readonly description: AppDescription;
-  /** That of `-n`. */
+  /** The namespace of `-n`. */
   readonly namespace: string | undefined;
   warn(message: string): void;
 }
@@ -87,9 +93,9 @@ async function store(
   return { stored, dropped: droppedPaths(object, stored) };
 }
 
-/** Unknown fields. The server also drops empty and zero values, which are no mistake. */
+/** The paths of unknown fields. The server also drops empty and zero values, but those are no mistake. */
 function droppedPaths({ status, ...given }: JsonObject, stored: KubeObject): string[] {
-  // Only some of the metadata was sent, so it is decoded apart. Every kind's has the same fields.
+  // Only some of the metadata was sent, so it is decoded separately. Metadata has the same fields in every kind.
   const { metadata } = decodeObject(NAMESPACES, { metadata: given.metadata });
   return changesBetween(withSecretData(given), { ...stored, metadata })
     .filter(({ before, after }) => after === undefined && before && typeof before !== 'object')

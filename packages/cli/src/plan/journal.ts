@@ -1,22 +1,37 @@
-import type { PassObserver, RunEnd, RunStart } from '../../../core/src/dispatch/observer.js';
-import type { DependentObserver, Write } from '../../../core/src/dependents/observer.js';
-import type { Primary } from '../../../core/src/dispatch/primary.js';
-import { isTerminating, nameOf, refOf } from '../../../core/src/model/object.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  isTerminating,
+  nameOf,
+  refOf,
+  type Awaitable,
+  type DependentObserver,
+  type Write,
+  type PassListener,
+  type RunEnd,
+  type RunStart,
+  type State,
+} from '../../../core/src/internal.js';
 import type { CopyWrite } from './cluster-copy.js';
+import { formerStatusNotes } from './former-status.js';
 import type { PrimaryReport, Problem, Step } from './report.js';
-import { externalStepOf, identityOf, stepOf, type Account } from './steps.js';
+import { externalStepOf, identityOf, postponedStepOf, stepOf, type Account } from './steps.js';
 
 type Entry = { readonly write: CopyWrite; account?: Account } | { readonly write?: undefined; account: Account };
 
 /** All that the passes over one primary do. It pairs each write to the copy with the runtime's account of it. */
-export class Journal implements PassObserver {
+export class Journal implements PassListener {
   readonly unknown = new Set<string>();
   readonly problems: Problem[] = [];
   private readonly entries: Entry[] = [];
   /** Each controller's last run. */
   private readonly ends = new Map<string, RunEnd>();
 
-  constructor(readonly primary: Primary) {}
+  /** The primary before any write to it. */
+  private readonly first: KubeObject;
+
+  constructor(readonly primary: State) {
+    this.first = primary.object;
+  }
 
   record(write: CopyWrite): void {
     this.entries.push({ write });
@@ -37,7 +52,7 @@ export class Journal implements PassObserver {
     if (entry) entry.account = account;
   }
 
-  async run({ controller }: RunStart, work: (observer: DependentObserver) => Promise<RunEnd>): Promise<RunEnd> {
+  async run({ controller }: RunStart, work: (observer: DependentObserver) => Awaitable<RunEnd>): Promise<RunEnd> {
     const wrote = (write: Write): void => this.wrote({ ...write, controller });
     const end = await work({ wrote, turn: (_dependent, _task, turn) => turn() });
     this.ends.set(controller, end);
@@ -45,23 +60,27 @@ export class Journal implements PassObserver {
   }
 
   report(): PrimaryReport {
-    const { object, obstacle } = this.primary;
+    const { object, skip } = this.primary;
     const problems = [...this.problems];
-    const unknown = [...this.unknown];
-    if (obstacle && obstacle.reason !== 'Paused') problems.push({ reason: obstacle.reason, message: obstacle.message });
+    const unknown = [...this.unknown, ...formerStatusNotes(this.first, this.primary)];
+    const steps = this.steps();
+    if (skip && skip.reason !== 'Paused') problems.push({ reason: skip.reason, message: skip.message });
     for (const [controller, end] of this.ends) {
       if (end.state === 'failed') problems.push({ controller, reason: end.reason, message: end.message });
-      if (end.state !== 'succeeded' || !end.heldBack) continue;
+      if (end.state !== 'succeeded') continue;
+      if (end.tolerated) problems.push({ controller, reason: end.tolerated.reason, message: end.tolerated.message });
+      steps.push(...(end.postponed ?? []).map((write) => postponedStepOf(write, controller)));
+      if (!end.heldBack) continue;
       unknown.push(...(end.waiting ?? []).map((sentence) => `${sentence} What depends on it is not planned.`));
     }
-    return { object: identityOf(object), state: this.state(), steps: this.steps(), problems, unknown };
+    return { object: identityOf(object), state: this.state(), steps, problems, unknown };
   }
 
   private state(): PrimaryReport['state'] {
-    const { object, obstacle, seats } = this.primary;
+    const { object, skip, controllers } = this.primary;
     if (isTerminating(object)) return 'terminating';
-    if (obstacle) return obstacle.reason === 'Paused' ? 'paused' : 'live';
-    const unclaimed = seats.every(({ controller, claimed }) => !controller || claimed === false);
+    if (skip) return skip.reason === 'Paused' ? 'paused' : 'live';
+    const unclaimed = controllers.every(({ claim }) => claim === 'unclaimed');
     return unclaimed ? 'unclaimed' : 'live';
   }
 

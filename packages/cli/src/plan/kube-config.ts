@@ -1,6 +1,5 @@
 import type { KubeConfig } from '@kubernetes/client-node';
-import type { AccessOptions } from '../../../core/src/client/config/load-access.js';
-import { loadKubeConfig } from '../../../core/src/client/load-kube-config.js';
+import { loadKubeConfig, type AccessOptions } from '../../../core/src/internal.js';
 
 /** What a plan injects as `KUBE_CONFIG`. Each of client-node's API clients asks it to sign a request before sending. */
 export async function readOnlyKubeConfig(access: AccessOptions): Promise<KubeConfig> {

@@ -1,15 +1,13 @@
+import type { KubeObject } from '../../../core/src/index.js';
+import { field, keyOf, isSecret, holdsSecretValue } from '../../../core/src/internal.js';
 import type { Service } from '../../../core/src/kinds/index.js';
-import { isSecret } from '../../../core/src/match/index.js';
-import { holdsSecretValue } from '../../../core/src/match/secret.js';
-import { field } from '../../../core/src/model/json.js';
-import { keyOf, type KubeObject } from '../../../core/src/model/object.js';
 import type { CopyWrite } from './cluster-copy.js';
 import type { Change, PrimaryReport, Report, Step } from './report.js';
 import { SECRET, SecretValues } from './secret-values.js';
 
 const ALLOCATED = '(set by the server)';
 
-/** What a plan must not show: Secrets' values, and those that the copy has made up in the server's place. */
+/** What a plan must not show: Secrets' values, and values that the copy has made up in the server's place. */
 export class Masks {
   private readonly secrets = new SecretValues();
   private readonly invented = new Set<string>();
@@ -53,7 +51,7 @@ export class Masks {
   private change(given: Change): Change {
     const masked = mapValues({ ...given, path: this.text(given.path) }, (value) => this.value(value));
     const count = (value: unknown): number => String(value).split(SECRET).length;
-    // Where a Secret's value is put, the one that it held before may lie, which no Secret tells any more.
+    // A field that gets a Secret's value may have held the Secret's former value, which can no longer be recognised.
     const mayHoldFormer = masked.before !== undefined && count(masked.after) > count(masked.before);
     return mayHoldFormer ? { ...masked, before: SECRET } : masked;
   }

@@ -5,6 +5,7 @@ import {
   defineResource,
   Inject,
   KUBE_CONFIG,
+  Pods,
   KubeClient,
   resourceType,
   type KubeObject,
@@ -12,16 +13,21 @@ import {
 } from 'kubewright';
 import { ConfigMap, Deployment, Secret, Service } from 'kubewright/kinds';
 import { onBench, type Bench } from '../../../../test/support/bench.js';
+import { crdOf, manifest, widgetBundle } from '../../../../test/support/bundles.js';
 import { unique } from '../../../../test/support/cluster.js';
 import { controller, dependent, external, finalizer, moduleOf } from '../../../../test/support/declare.js';
+import { deepLists } from '../../../../test/support/free-form-app.js';
+import { configMap, isLabelledReady, labelReady, namedConfigMap } from '../../../../test/support/dependents.js';
 import { Gadget, Widget } from '../../../../test/support/widgets.js';
+import type { Class } from '../../../core/src/api/class.js';
+import type { AnyResourceType } from '../../../core/src/api/resource.js';
 import { planApp } from '../../../core/src/app/plan.js';
-import { createHttpTransport } from '../../../core/src/client/http-transport.js';
-import { createApi } from '../../../core/src/client/rest-api.js';
-import type { Class } from '../../../core/src/model/class.js';
-import { systemClock } from '../../../core/src/model/clock.js';
-import { fromPointer, type JsonObject } from '../../../core/src/model/json.js';
-import type { AnyResourceType } from '../../../core/src/model/resource.js';
+import { systemClock } from '../../../core/src/base/clock.js';
+import { fromPointer, type JsonObject } from '../../../core/src/base/json.js';
+import { createHttpTransport } from '../../../core/src/cluster/client/http-transport.js';
+import { createApi } from '../../../core/src/cluster/client/rest-api.js';
+import { buildCrd } from '../../../core/src/schema/crd.js';
+import { buildKindSchema } from '../../../core/src/schema/kind-schema.js';
 import { parseManifests } from '../manifests/parse.js';
 import { predict } from './predict.js';
 import { renderReport } from './render.js';
@@ -88,7 +94,7 @@ const server = (env: string[]) => ({
   },
 });
 
-/** Two releases of one operator. */
+/** Two versions of one operator. */
 function release(version: 1 | 2): ModuleMetadata {
   const old = version === 1;
   const map = (name: string, desired: (primary: Widget) => object | null, options = {}) =>
@@ -138,7 +144,7 @@ function release(version: 1 | 2): ModuleMetadata {
 
 describe('a plan', () => {
   it.concurrent(
-    'predicts exactly the writes that the next release makes, and none once they are made',
+    'predicts exactly the writes that the next version makes, and none once they are made',
     onBench(async (bench) => {
       const { client } = bench;
       await Promise.all(['up', 'doomed', 'paused'].map((name) => bench.create(name)));
@@ -187,7 +193,7 @@ describe('a plan', () => {
       await converge(bench, release(2));
       const made = bench.proxy.writes
         .slice(before)
-        .filter(({ path, status }) => status! < 300 && !path.endsWith('/status'))
+        .filter(({ path, status }) => status! < 300 && !/\/(status$|events\b)/.test(path))
         .map(({ method, path }) => [path.split('/').slice(-2).join('/'), method]);
       const predicted = stepsOf(report).map(({ action, object }) => [
         `${object!.kind.toLowerCase()}s/${object!.name}`,
@@ -301,8 +307,14 @@ describe('a plan', () => {
     onBench(async (bench) => {
       let injected!: KubeClient;
       let core!: CoreV1Api;
+      let pods!: Pods;
       class Holder {
-        constructor(@Inject(KubeClient) client: KubeClient, @Inject(KUBE_CONFIG) config: KubeConfig) {
+        constructor(
+          @Inject(KubeClient) client: KubeClient,
+          @Inject(KUBE_CONFIG) config: KubeConfig,
+          @Inject(Pods) given: Pods,
+        ) {
+          pods = given;
           injected = client;
           core = config.makeApiClient(CoreV1Api);
         }
@@ -317,6 +329,8 @@ describe('a plan', () => {
             const target = { name: 'by-injection', namespace: bench.namespace };
             await core.readNamespacedConfigMap(target);
             await expect(core.deleteNamespacedConfigMap(target)).rejects.toThrow('A plan only reads');
+            await expect(pods.exec('a', ['ls'], target)).rejects.toThrow('A plan only reads');
+            await expect(pods.evict('a', target)).rejects.toThrow('A plan only reads');
             await injected.delete(ConfigMap, 'by-injection', { namespace: bench.namespace });
             return null;
           },
@@ -477,3 +491,118 @@ describe('a plan', () => {
     }),
   );
 });
+
+describe('an object that is nested too deep', () => {
+  it(
+    'is a problem of its own, and the others are planned',
+    onBench(async (bench) => {
+      const deep = JSON.stringify(widget('deep', { free: { a: 'DEEP' } })).replace('"DEEP"', deepLists(4000));
+      await bench.cluster.request('POST', `/apis/bench.example.com/v1/namespaces/${bench.namespace}/widgets`, deep);
+      await bench.create('plain');
+      const map = dependent({ name: 'map', resource: ConfigMap }, { desired: () => ({}) });
+      const report = await plan(bench, [controller({ dependents: [map] })]);
+      expect(outline(report)).toEqual(['create ConfigMap/plain']);
+      expect(report.primaries.flatMap(({ problems }) => problems)).toMatchObject([
+        { reason: 'InvalidSpec', message: expect.stringContaining('is nested deeper than the limit') },
+      ]);
+    }),
+  );
+});
+
+it.concurrent(
+  'shows the order of a rollout, and the pruning that waits for it',
+  onBench(async (bench) => {
+    const names = ['z', 'x', 'y'];
+    const config = configMap({}, { desired: ({ spec }) => ({ metadata: { name: `config-${spec.text}` } }) });
+    const members = namedConfigMap(
+      'members',
+      { dependsOn: [config], rollout: { maxUnavailable: 1 } },
+      {
+        desired: ({ spec }) => names.map((name) => ({ metadata: { name }, data: { text: spec.text! } })),
+        isReady: isLabelledReady,
+      },
+    );
+    const app = [controller({ dependents: [config, members] })];
+    await bench.create('a', { text: 'one' });
+    await bench.start(app);
+    for (const name of names) await labelReady(bench, name);
+    await bench.stop();
+
+    const report = await plan(bench, app, [widget('a', { text: 'two' })]);
+
+    expect(outline(report)).toEqual([
+      'create ConfigMap/config-two',
+      ...names.map((name) => `update ConfigMap/${name}`),
+      'delete ConfigMap/config-one',
+    ]);
+    expect(textOf(report)).toContain(
+      '/y [widget/members]: It waits for its turn in the rollout.\n      ~ /data/text\n',
+    );
+  }),
+);
+
+it.concurrent(
+  'shows what a bundle would gain and lose, and what waits for a new CRD',
+  onBench(async (bench) => {
+    const app = [controller({ dependents: [widgetBundle()] })];
+    const config = (text: string) => manifest('v1/ConfigMap', 'x', { data: { text } });
+    const planOf = (...manifests: object[]) => plan(bench, app, [widget('a', { free: { manifests } })]);
+    await bench.create('a', { free: { manifests: [config('one'), manifest('v1/Secret', 'x')] } });
+    await converge(bench, app);
+
+    const report = await planOf(config('two'), manifest('v1/ServiceAccount', 'x'));
+    expect(outline(report).filter((step) => !step.includes('Widget'))).toEqual([
+      'update ConfigMap/x',
+      'create ServiceAccount/x',
+      'delete Secret/x',
+    ]);
+
+    const withCrd = await planOf(manifest('planned.example.com/v1/Dial', 'x'), crdOf('planned.example.com', 'Dial'));
+    expect(outline(withCrd)).toContain('create CustomResourceDefinition/dials.planned.example.com');
+    expect(withCrd.primaries).toMatchObject([{ problems: [], unknown: [expect.stringContaining('Dial')] }]);
+  }),
+);
+
+it(
+  "checks a dependent by the patterns and CEL rules of somebody else's CRD",
+  onBench(async (bench) => {
+    const names = { group: `${unique('rules')}.example.com`, version: 'v1', kind: 'Alert', plural: 'alerts' };
+    const strategy = z.string().meta({
+      crd: { pattern: '^(?i)(abort|warn)?$' },
+      'x-kubernetes-validations': [{ rule: "self != 'abort'", message: 'never abort' }, { rule: '!isSemver(self)' }],
+    });
+    await bench.cluster.installCrd(buildCrd(names, buildKindSchema({ spec: z.object({ strategy }) })));
+    const resource = resourceType<KubeObject & { spec: object }>(names);
+    const alert = dependent(
+      { name: 'alert', resource },
+      { desired: ({ spec }) => ({ spec: { strategy: spec.text } }) },
+    );
+    const files = [widget('a', { text: 'WARN' }), widget('b', { text: 'other' }), widget('c', { text: 'abort' })];
+
+    const report = await plan(bench, [controller({ dependents: [alert] })], files);
+
+    const [taken, mismatched, refused] = report.primaries.map((primary) => textOf({ ...report, primaries: [primary] }));
+    expect(report.primaries[0]).toMatchObject({ steps: [{ action: 'create' }], problems: [] });
+    expect(mismatched).toContain("should match '^(?i)(abort|warn)?$'");
+    expect(refused).toContain('never abort');
+    expect(taken).toContain('The CEL rule "!isSemver(self)" on spec.strategy');
+  }),
+);
+
+it(
+  'plans the writes in another cluster, says where they are, and sends none',
+  onBench(async (bench) => {
+    const kubeconfig = bench.proxy.kubeConfig.exportConfig();
+    await bench.client.create(Secret, { metadata: { name: 'edge' }, stringData: { kubeconfig } });
+    await bench.create('a');
+
+    const report = await plan(bench, [
+      controller({ dependents: [configMap({ cluster: () => ({ secret: 'edge' }) })] }),
+    ]);
+
+    expect(report.primaries.flatMap(({ problems, unknown }) => [...problems, ...unknown])).toEqual([]);
+    expect(outline(report)).toEqual(['update Widget/a', 'update Widget/a', 'create ConfigMap/a']);
+    expect(stepsOf(report).at(-1)!.why).toContain(`It is in the cluster of Secret ${bench.namespace}/edge.`);
+    expect(JSON.stringify(report)).not.toContain(bench.cluster.token);
+  }),
+);

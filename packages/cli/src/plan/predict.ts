@@ -1,23 +1,30 @@
+import { merge } from 'rxjs';
 import winston from 'winston';
-import { assemble } from '../../../core/src/app/operator.js';
-import type { AppPlan } from '../../../core/src/app/plan.js';
-import { KUBE_CONFIG } from '../../../core/src/app/tokens.js';
-import type { Cache } from '../../../core/src/cache/cache.js';
-import { checkConnection } from '../../../core/src/client/check-connection.js';
-import type { WatchedKind } from '../../../core/src/dispatch/watched-kind.js';
-import { systemClock } from '../../../core/src/model/clock.js';
-import { SetupError } from '../../../core/src/model/errors.js';
-import { keyOf, type KubeObject } from '../../../core/src/model/object.js';
-import { groupKindOf } from '../../../core/src/model/resource.js';
-import { crdsOf } from '../../../core/src/schema/crds-of-app.js';
-import { loadConverters } from '../../../core/src/webhooks/conversion.js';
+import { KUBE_CONFIG, type KubeObject } from '../../../core/src/index.js';
+import {
+  assemble,
+  dryRun,
+  DRY_RUN_PASSES,
+  nameOf,
+  SetupError,
+  groupKindOf,
+  keyOf,
+  checkConnection,
+  crdsOf,
+  loadConverters,
+  type AppPlan,
+  type Cache,
+  type WatchedKind,
+} from '../../../core/src/internal.js';
 import type { Connection } from '../connection.js';
 import type { Manifest } from '../manifests/parse.js';
 import { ClusterCopy } from './cluster-copy.js';
+import { planCrds } from './crd-changes.js';
 import { applyManifests } from './edits.js';
+import { Journals } from './journals.js';
 import { readOnlyKubeConfig } from './kube-config.js';
 import { Masks } from './masks.js';
-import { Rehearsal } from './rehearsal.js';
+import { RemoteCopies } from './remote-copies.js';
 import type { PrimaryReport, Report } from './report.js';
 import { withStandIns } from './stand-ins.js';
 import { identityOf } from './steps.js';
@@ -38,20 +45,26 @@ const ALWAYS_UNKNOWN: readonly string[] = Object.freeze([
 /** Runs the app over a copy of the cluster, and reports what it wrote there. */
 export async function predict(app: AppPlan, connection: Connection, options: PredictOptions): Promise<Report> {
   await checkConnection(connection.api);
-  const copy = new ClusterCopy(connection.transport, crdsOf(app.description));
+  const own = crdsOf(app.description);
+  const { crds, unknown: uncompared } = await planCrds(own, connection.api);
+  const copy = new ClusterCopy(connection.transport, own);
   const masks = new Masks();
-  copy.reads.subscribe((object) => masks.see(object));
-  copy.writes.subscribe((write) => masks.seeWrite(write));
+  const remote = new RemoteCopies();
+  const writes = merge(copy.writes, remote.writes);
+  merge(copy.reads, remote.reads).subscribe((object) => masks.see(object));
+  writes.subscribe((write) => masks.seeWrite(write));
 
   // The app's own log lines may hold anything, and failures reach the report anyway.
   const logger = winston.createLogger({ silent: true });
   const needsKubeConfig = app.bindings.some(({ injections }) => injections.some(({ token }) => token === KUBE_CONFIG));
   const kubeConfig = needsKubeConfig ? await readOnlyKubeConfig(connection.access) : undefined;
-  const description = { ...app.description, leaderElection: undefined };
+  // The copy holds whole objects anyway.
+  const controllers = app.description.controllers.map((one) => ({ ...one, cache: 'objects' as const }));
+  const description = { ...app.description, controllers, leaderElection: undefined };
   const { api, cache, container, runtime } = await assemble(
     { ...app, description },
     { logger, kubeConfig },
-    { transport: copy },
+    { transport: copy, reroute: (overNetwork) => remote.over(overNetwork) },
   );
   try {
     const { manifests, namespace } = options;
@@ -60,18 +73,19 @@ export async function predict(app: AppPlan, connection: Connection, options: Pre
     await fill(cache, runtime.kinds);
 
     const uids = new Set(given?.map(({ metadata }) => metadata.uid));
+    const includes = ({ metadata }: KubeObject): boolean =>
+      given ? uids.has(metadata.uid) : !namespace || (metadata.namespace ?? namespace) === namespace;
+    const total = runtime.kinds.flatMap(({ view }) => view.list()).filter(includes).length;
+    const listener = new Journals((done) => options.onProgress(done, Math.max(done, total)));
     const injector = withStandIns(container, description, (call) => {
-      rehearsal.current?.unknown.add(`${call} was not called. The plan assumes that it finishes.`);
+      listener.current?.unknown.add(`${call} was not called. The plan assumes that it finishes.`);
     });
-    const rehearsal: Rehearsal = new Rehearsal({
-      kinds: runtime.kinds,
-      services: { api, logger, injector, clock: systemClock, events: { record: () => undefined } },
-      includes: ({ metadata }) =>
-        given ? uids.has(metadata.uid) : !namespace || (metadata.namespace ?? namespace) === namespace,
-      onProgress: options.onProgress,
-    });
-    copy.writes.subscribe((write) => rehearsal.current?.record(write));
-    const journals = await rehearsal.run();
+    writes.subscribe((write) => listener.current?.record(write));
+    const { unsettled } = await dryRun({ kinds: runtime.kinds, api, logger, injector, listener, includes });
+    const journals = listener.all;
+    for (const { primary, unknown } of journals) {
+      if (unsettled.includes(nameOf(primary.object))) unknown.add(`It has not settled in ${DRY_RUN_PASSES} passes.`);
+    }
 
     const seen = new Set(journals.map(({ primary }) => primary.uid));
     const unseen = given?.filter(({ metadata }) => !seen.has(metadata.uid)) ?? [];
@@ -82,16 +96,23 @@ export async function predict(app: AppPlan, connection: Connection, options: Pre
     const uncalled = (description.webhooks?.admissions ?? []).map(
       ({ target, names }) => `${target.name} was not called, so what it would do to a ${names.kind} is not planned.`,
     );
-    return masks.over({ primaries, unknown: [...ALWAYS_UNKNOWN, ...uncalled, ...schemaless] });
+    return masks.over({
+      crds,
+      primaries,
+      unknown: [...ALWAYS_UNKNOWN, ...uncalled, ...schemaless, ...uncompared, ...copy.cel.skipped],
+    });
   } finally {
     await cache.stop();
     copy.close();
+    remote.close();
   }
 }
 
 /** A kind that is not served is the workflow's to judge, unless it is a primary's. */
 async function fill(cache: Cache, kinds: readonly WatchedKind[]): Promise<void> {
   await cache.start();
+  // Under a `namespaceSelector`, the list of Namespaces has begun further watches.
+  await Promise.all(cache.informers.map(({ settled }) => settled));
   for (const { problem, target } of cache.informers) {
     if (problem?.cause === 'failing') throw new SetupError(problem.message);
     if (problem?.cause !== 'forbidden') continue;

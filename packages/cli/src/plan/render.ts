@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
-import { keyOf } from '../../../core/src/model/object.js';
+import { describeRisk, keyOf } from '../../../core/src/internal.js';
 import { safeLine, type Paint, type Style } from '../terminal.js';
-import type { Change, Identity, PrimaryReport, Report, Step } from './report.js';
+import type { Change, CrdReport, Identity, PrimaryReport, Report, Step } from './report.js';
 
 type Line = readonly [text: string, style?: Style];
 
@@ -21,11 +21,23 @@ const STATES: Readonly<Record<PrimaryReport['state'], string>> = Object.freeze({
 
 export function renderReport(report: Report, paint: Paint): string {
   const lines: Line[] = [
+    ...report.crds.flatMap((crd): Line[] => [...crdLines(crd), ['']]),
     ...report.primaries.filter(isWorthShowing).flatMap((primary): Line[] => [...linesOf(primary), ['']]),
     [summaryOf(report), 'bold'],
     ...report.unknown.map((sentence): Line => [`? ${sentence}`, 'dim']),
   ];
   return lines.map(([text, style]) => `${style ? paint(style, safeLine(text)) : safeLine(text)}\n`).join('');
+}
+
+function crdLines({ name, risks }: CrdReport): Line[] {
+  return [
+    [`CustomResourceDefinition ${name}`, 'bold'],
+    [
+      `  ~ update: It differs from this build's${risks.length === 0 ? ', and the change puts nothing at risk' : ''}.`,
+      'yellow',
+    ],
+    ...risks.map((risk): Line => [`  ! ${describeRisk(risk)}`, 'red']),
+  ];
 }
 
 function isWorthShowing({ state, steps, problems, unknown }: PrimaryReport): boolean {
@@ -68,7 +80,7 @@ function changeLines({ path, before, after }: Change): Line[] {
   return [[`~ ${path}:`, 'yellow'], ...lines.map((line): Line => [`    ${line}`, styleOf(line)])];
 }
 
-function summaryOf({ primaries }: Report): string {
+function summaryOf({ crds, primaries }: Report): string {
   const steps = primaries.flatMap((primary) => primary.steps);
   const counts: [number, string][] = [
     ...Object.keys(ACTIONS).map((action): [number, string] => [
@@ -80,5 +92,7 @@ function summaryOf({ primaries }: Report): string {
   ];
   const parts = counts.filter(([count]) => count > 0).map((part) => part.join(' '));
   const subject = `${primaries.length} ${primaries.length === 1 ? 'primary' : 'primaries'}`;
-  return `${subject}: ${[...(steps.length === 0 ? ['no changes'] : []), ...parts].join(', ')}.`;
+  const risky = crds.filter(({ risks }) => risks.length > 0).length;
+  const ofCrds = ` ${crds.length} ${crds.length === 1 ? 'CRD' : 'CRDs'} to update${risky > 0 ? `, ${risky} with risks` : ''}.`;
+  return `${subject}: ${[...(steps.length === 0 ? ['no changes'] : []), ...parts].join(', ')}.${crds.length > 0 ? ofCrds : ''}`;
 }

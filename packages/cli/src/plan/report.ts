@@ -1,10 +1,11 @@
-import type { ObjectRef } from '../../../core/src/model/object.js';
+import type { ObjectRef } from '../../../core/src/index.js';
+import type { CrdRisk } from '../../../core/src/internal.js';
 
 // The JSON of `kubewright plan -o json`.
 
 export type Identity = ObjectRef & { readonly apiVersion: string; readonly kind: string };
 
-/** An addition has no `before`, and a removal no `after`. An external dependent's has neither. */
+/** An addition has no `before`, and a removal no `after`. That of an external dependent, or of a step that waits, has neither. */
 export interface Change {
   readonly path: string;
   readonly before?: unknown;
@@ -39,12 +40,22 @@ export interface PrimaryReport {
   readonly unknown: readonly string[];
 }
 
+/** An installed CRD that differs from this build's. */
+export interface CrdReport {
+  readonly name: string;
+  readonly risks: readonly CrdRisk[];
+}
+
 export interface Report {
+  readonly crds: readonly CrdReport[];
   readonly primaries: readonly PrimaryReport[];
   /** What holds for every primary. */
   readonly unknown: readonly string[];
 }
 
-export function hasFindings({ primaries }: Report): boolean {
-  return primaries.some(({ steps, problems }) => steps.length + problems.length > 0);
+export function hasFindings({ crds, primaries }: Report): boolean {
+  return (
+    crds.some(({ risks }) => risks.length > 0) ||
+    primaries.some(({ steps, problems }) => steps.length + problems.length > 0)
+  );
 }

@@ -1,11 +1,10 @@
-import { isSecret, withSecretData } from '../../../core/src/match/index.js';
-import { field, toPointer } from '../../../core/src/model/json.js';
+import { field, toPointer, isSecret, withSecretData } from '../../../core/src/internal.js';
 
 export const SECRET = '(secret)';
 
 /** A shorter value, such as a port, would be found all over. */
 const SHORTEST_TRACED = 6;
-/** In either alphabet, and also when it is wrapped as in PEM. */
+/** Base64 in either alphabet, also when it is wrapped as in PEM. */
 const BASE64 = /(?:[\w+/-]{60,}\r?\n *)*[\w+/-]{8,}(?:={1,2}|(?:%3D){1,2})?/g;
 
 /** The values of the Secrets that a plan has met, and the forms in which they turn up elsewhere. */
@@ -27,7 +26,7 @@ export class SecretValues {
     }
   }
 
-  /** A value that is part of `known`, which is shown anyway, stays. */
+  /** Hides the Secrets' values in `text`, except for a value that is part of `known`, which is shown anyway. */
   hideIn(text: string, known = ''): string {
     // Longest first, so that a value which holds another is hidden whole.
     this.sorted ??= [...this.forms].sort((a, b) => b.length - a.length);
@@ -42,7 +41,10 @@ function around(forms: readonly string[], text: string): string[] {
   return forms.reduce((parts, form) => parts.flatMap((part) => part.split(form)), [text]);
 }
 
-/** As base64 of `user:password` does. The run may begin with other text, and may hold base64 in turn. */
+/**
+ * Whether a run of base64 encodes a value, as that of `user:password` does. The run may begin with other text, and may
+ * hold base64 in turn.
+ */
 function encodes(run: string, forms: readonly string[]): boolean {
   return [0, 1, 2, 3].some((offset) => {
     const decoded = Buffer.from(run.slice(offset), 'base64').toString();

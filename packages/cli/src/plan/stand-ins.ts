@@ -1,15 +1,16 @@
-import type { External } from '../../../core/src/dependents/external.js';
-import type { Class, Injector } from '../../../core/src/model/class.js';
-import type { Reconciler } from '../../../core/src/model/controller.js';
-import type { AppDescription } from '../../../core/src/model/description.js';
-import type { KubeObject } from '../../../core/src/model/object.js';
+import type { Interceptor, Reconciler, KubeObject } from '../../../core/src/index.js';
+import type { Class, Injector, External, AppDescription } from '../../../core/src/internal.js';
 
 /** Hears of a `cleanup` or `finalize` that would be called. */
 export type OnCleanup = (call: string) => void;
 
+const PASS_THROUGH: Interceptor = { intercept: (_call, next) => next.handle() };
+
 /** Gives the app's instances with only the methods that decide. Those that act do nothing, and succeed. */
 export function withStandIns(injector: Injector, description: AppDescription, onCleanup: OnCleanup): Injector {
-  const handlers = new Set([...description.controllers, ...description.finalizers].map(({ target }) => target));
+  const described = [...description.controllers, ...description.finalizers];
+  const handlers = new Set(described.map(({ target }) => target));
+  const interceptors = new Set(described.flatMap((handler) => Object.values(handler.interceptors ?? {}).flat()));
   const dependents = description.controllers.flatMap((controller) => controller.dependents);
   const externals = new Set(dependents.filter(({ external }) => external).map(({ target }) => target));
   return {
@@ -17,6 +18,7 @@ export function withStandIns(injector: Injector, description: AppDescription, on
       const scope = injector.openScope();
       return {
         async get<T>(target: Class<T>): Promise<T> {
+          if (interceptors.has(target as Class)) return PASS_THROUGH as T;
           const instance = await scope.get(target);
           if (externals.has(target as Class)) return externalStandIn(instance as External) as T;
           if (!handlers.has(target as Class)) return instance;
@@ -30,6 +32,7 @@ export function withStandIns(injector: Injector, description: AppDescription, on
 function handlerStandIn(instance: Partial<Reconciler<KubeObject>>, name: string, onCleanup: OnCleanup): object {
   return {
     shouldHandle: instance.shouldHandle?.bind(instance),
+    triggers: () => [],
     reconcile: () => undefined,
     cleanup: instance.cleanup && (() => onCleanup(`${name}.cleanup()`)),
     finalize: () => onCleanup(`${name}.finalize()`),

@@ -1,13 +1,20 @@
-import { CONTROLLER_LABEL, DESIRED_HASH, MARK_ANNOTATIONS } from '../../../core/src/dependents/marks.js';
-import type { Write } from '../../../core/src/dependents/observer.js';
-import { toPointer, type JsonObject } from '../../../core/src/model/json.js';
-import { refOf, type KubeObject } from '../../../core/src/model/object.js';
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  toPointer,
+  refOf,
+  CONTROLLER_LABEL,
+  DESIRED_HASH,
+  MARK_ANNOTATIONS,
+  type JsonObject,
+  type PostponedWrite,
+  type Write,
+} from '../../../core/src/internal.js';
 import type { CopyWrite } from './cluster-copy.js';
 import { changesBetween } from './diff.js';
 import { withoutInventedPorts } from './masks.js';
 import type { Change, Identity, Step } from './report.js';
 
-/** What the runtime says of a write. */
+/** What the engine reports of a write. */
 export type Account = Write & { readonly controller?: string };
 
 const HASH = toPointer(['metadata', 'annotations', DESIRED_HASH]);
@@ -20,7 +27,7 @@ export function identityOf(object: KubeObject): Identity {
   return { apiVersion: object.apiVersion, kind: object.kind, ...refOf(object) };
 }
 
-/** A write that the runtime has no account of came from the injected client. */
+/** A write that the engine has not reported came from the injected client. */
 export function stepOf(write: CopyWrite, account: Account | undefined): Step {
   const { controller, dependent, why = 'It is sent through the injected client.' } = account ?? {};
   const common = { object: identityOf((write.before ?? write.after)!), controller, dependent, why };
@@ -39,6 +46,13 @@ export function externalStepOf({ action, controller, dependent, why, paths = [] 
     why,
     changes,
   };
+}
+
+/** The copy has no workload controllers, so the dry run never gets to this write, and its values are not known. */
+export function postponedStepOf(write: PostponedWrite, controller: string): Step {
+  const { action, object, dependent, why, paths = [] } = write;
+  const changes = paths.filter((path) => path !== '' && path !== HASH).map((path) => ({ path }));
+  return { action: action === 'apply' ? 'update' : action, object, controller, dependent, why, changes };
 }
 
 /** What is sent, which is shorter than what is stored. The marks are the same on every dependent. */

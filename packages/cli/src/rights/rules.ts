@@ -1,5 +1,4 @@
-import type { RuleDescription } from '../../../core/src/model/description.js';
-import type { Right } from './rights.js';
+import type { RuleDescription, Right } from '../../../core/src/internal.js';
 
 const VERB_ORDER: readonly string[] = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'];
 
@@ -16,7 +15,7 @@ export function rulesOf(rights: readonly Right[]): RuleDescription[] {
   });
 }
 
-/** The cluster-wide ones come first. */
+/** The cluster-wide rights come first. */
 export function byNamespace(rights: readonly Right[]): { namespace: string | undefined; rights: Right[] }[] {
   return sortedGroups(rights, ({ namespace }) => [namespace ?? '']).map((same) => ({
     namespace: same[0]!.namespace,

@@ -1,0 +1,105 @@
+import type { KubeObject } from '../../../core/src/index.js';
+import {
+  finalizersOn,
+  groupKindOf,
+  hasCode,
+  isTerminating,
+  nameOf,
+  rightsOf,
+  type ServedKind,
+  type Right,
+} from '../../../core/src/internal.js';
+import { Namespace } from '../../../core/src/kinds/index.js';
+import { serveFor, type CheckContext } from './check-context.js';
+import { installFlags } from './command-lines.js';
+import { fine, problem, unknown, type Finding } from './finding.js';
+import { missingRights, type Subject } from './rights.js';
+
+const SHOWN = 10;
+
+/** 'unknown' when the user may not read the Namespace. */
+type NamespaceState = 'active' | 'terminating' | 'absent' | 'unknown';
+export type NamespaceStates = ReadonlyMap<string, NamespaceState>;
+
+/** Of the namespaces that a confined install needs rights in. */
+export async function namespaceStates(context: CheckContext): Promise<NamespaceStates> {
+  const stateOf = async (name: string): Promise<NamespaceState> => {
+    try {
+      const object = await context.api.get({ kind: Namespace as ServedKind, name });
+      if (!object) return 'absent';
+      return isTerminating(object) ? 'terminating' : 'active';
+    } catch (error) {
+      if (!hasCode(error, 403)) throw error;
+      return 'unknown';
+    }
+  };
+  const names = new Set(neededRights(context).flatMap(({ namespace }) => namespace ?? []));
+  return new Map(await Promise.all([...names].sort().map(async (name) => [name, await stateOf(name)] as const)));
+}
+
+/** No Role can be made in these, so the rights there are no matter for `generate rbac`. */
+export function deletedNamespaces(states: NamespaceStates): Set<string> {
+  return new Set([...states].filter(([, state]) => ['terminating', 'absent'].includes(state)).map(([name]) => name));
+}
+
+export async function checkNamespaces(
+  context: CheckContext,
+  subject: Subject,
+  states: NamespaceStates,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [name, state] of states) {
+    if (state === 'terminating') findings.push(await judgeTerminating(name, context, subject));
+    if (state !== 'absent') continue;
+    findings.push(
+      problem(
+        `The operator works in the namespace ${name}, which does not exist.`,
+        "Take it out of the operator's namespaces. Or create it, and apply the install again, which brings back its roles.",
+      ),
+    );
+  }
+  return findings;
+}
+
+async function judgeTerminating(namespace: string, context: CheckContext, { api, title }: Subject): Promise<Finding> {
+  const subject = `The namespace ${namespace} is being deleted`;
+  // A kind that cannot be listed, as when its conversion is down, must not end the other checks.
+  const held = await heldIn(namespace, context).catch(() => undefined);
+  if (!held) return unknown(`${subject}, and its objects cannot be listed.`);
+  if (held.length === 0) return fine(`${subject}, and does not wait for this operator.`);
+  const needed = neededRights(context).filter((right) => right.namespace === namespace && right.verb !== 'create');
+  if ((await missingRights(api, needed)).length === 0) {
+    return fine(`${subject}, and the operator still has the rights to clean up in it.`);
+  }
+  const generate = context.generate('rbac', ...installFlags(context.install), '--for-cleanup');
+  return problem(
+    `${subject}, and ${title} has lost its rights there, so these cannot be cleaned up:`,
+    ...held.slice(0, SHOWN).map((object) => `- ${nameOf(object)}`),
+    ...(held.length > SHOWN ? [`- and ${held.length - SHOWN} more`] : []),
+    'No Role can be made there any more. Grant those rights in the whole cluster, until the namespace has gone:',
+    `${generate} | ${context.kubectl('apply', '-f', '-')}`,
+    'Then take them back:',
+    `${generate} | ${context.kubectl('delete', '-f', '-')}`,
+  );
+}
+
+/** The objects with this operator's finalizers, in one namespace or in all. */
+export async function heldIn(
+  namespace: string | undefined,
+  { description, api, served }: CheckContext,
+): Promise<KubeObject[]> {
+  const held: KubeObject[] = [];
+  for (const [groupKind, kind] of served) {
+    const handlers = [...description.controllers, ...description.finalizers].filter(
+      ({ names }) => groupKindOf(names) === groupKind,
+    );
+    if (handlers.length === 0 || kind.scope === 'Cluster') continue;
+    const { items } = await api.list({ kind, namespace, metadataOnly: true });
+    held.push(...items.filter((item) => handlers.some((handler) => finalizersOn(item, handler).length > 0)));
+  }
+  return held;
+}
+
+function neededRights(context: CheckContext): Right[] {
+  return rightsOf(context.description, (names) => serveFor(context, names));
+}
