@@ -1,8 +1,7 @@
 import { Scope, type FactoryProvider, type OnModuleInit } from '@nestjs/common';
 import type { ModuleRef } from '@nestjs/core';
-import { Faults } from '../../core/src/app/faults.js';
-import type { Token } from '../../core/src/app/module.js';
-import { tokenName } from '../../core/src/app/tokens.js';
+import type { Token } from '../../core/src/index.js';
+import { Faults, tokenName } from '../../core/src/internal.js';
 
 /** One of Nest's values. Returned bare from a factory, it would have its hooks called a second time. */
 export interface Lent {

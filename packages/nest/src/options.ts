@@ -1,11 +1,19 @@
 import type * as nest from '@nestjs/common';
-import { z } from 'zod';
-import { CIRCULAR_IMPORT, Faults, shown } from '../../core/src/app/faults.js';
-import type { DynamicModule, Token } from '../../core/src/app/module.js';
-import { checkOptions, flag, listOf, rule } from '../../core/src/app/option-check.js';
-import { BUILT_IN_TOKENS, isToken, tokenName } from '../../core/src/app/tokens.js';
-import { KubeClient } from '../../core/src/model/kube-client.js';
-import { OPERATOR } from './operator-token.js';
+import * as z from 'zod/v4';
+import type { DynamicModule, Token } from '../../core/src/index.js';
+import {
+  CIRCULAR_IMPORT,
+  Faults,
+  shown,
+  checkOptions,
+  flag,
+  listOf,
+  rule,
+  BUILT_IN_TOKENS,
+  isToken,
+  tokenName,
+} from '../../core/src/internal.js';
+import { EXPORTED_TOKENS } from './operator-token.js';
 
 /** How an operator sits in a Nest app. */
 export interface KubewrightNestOptions {
@@ -20,12 +28,29 @@ export interface KubewrightNestOptions {
   provide?: Token[];
   /** Start with the app. Either way, it stops before the modules in `imports` do. Default true. */
   autoStart?: boolean;
+  /**
+   * If the API server is down at the start, the app comes up all the same. The operator keeps trying, and `health()`
+   * says that it is not ready. Default false.
+   */
+  retryStart?: boolean;
+  /** Every Nest module may inject what `KubewrightModule` exports, with no import. Default false. */
+  isGlobal?: boolean;
+  /** The operator logs through Nest's `Logger`, with the context 'Kubewright'. Default false. */
+  useNestLogger?: boolean;
 }
 
 const list = listOf(z.unknown());
 // What `module`, `imports` and `options` hold is checked by those who read them.
 const root = rule((value) => value !== undefined, "Give the operator's root, a class with Kubewright's @Module.");
-const COMMON = { module: root, imports: list, provide: list.optional(), autoStart: flag };
+const COMMON = {
+  module: root,
+  imports: list,
+  provide: list.optional(),
+  autoStart: flag,
+  retryStart: flag,
+  isGlobal: flag,
+  useNestLogger: flag,
+};
 const SHAPES = {
   forRoot: { ...COMMON, options: z.unknown() },
   forRootAsync: {
@@ -55,8 +80,7 @@ export function checkNestOptions(method: keyof typeof SHAPES, given: unknown): v
 function objectionTo(token: unknown, key: 'provide' | 'inject'): string | undefined {
   if (token === undefined) return CIRCULAR_IMPORT;
   if (!isToken(token)) return 'Use a class, a string or a symbol that a module in `imports` exports.';
-  if (token === OPERATOR || token === KubeClient)
-    return 'Remove it: the operator makes it, so it cannot be made from it.';
+  if (EXPORTED_TOKENS.includes(token)) return 'Remove it: the operator makes it, so it cannot be made from it.';
   if (key === 'provide' && BUILT_IN_TOKENS.includes(token)) {
     return "Remove it: it is built in. Pass `logger` or `kubeConfig` in the operator's options.";
   }
