@@ -18,15 +18,16 @@ text { font: 13px system-ui, sans-serif; fill: #1f2328 }
   .other { fill: #656c76 }
 }`;
 
-/** The medians of the converge measure, as bars in an SVG document. */
-export function chart({ machine, measures }: Results): string {
-  const report = measures?.converge;
+/** The medians of the converge measure on the first Node.js, as bars in an SVG document. */
+export function chart({ machine, nodes }: Results): string {
+  const node = nodes?.[0];
+  const report = node?.measures.converge;
   if (!report) throw new Error("These results have no 'converge' measure to draw. Run that with --json first.");
   const figures = report.figures.filter(({ name }) => PANELS.includes(name));
   const { rows } = figures[0]!;
   const { margin, labels, panel, top, row } = LAYOUT;
   const [width, height] = [2 * margin + labels + panel * figures.length, top + row * rows.length + 36];
-  const note = `Medians of ${rows[0]!.samples.length}. Shorter is better. ${machine}`;
+  const note = `Medians of ${rows[0]!.samples.length}. Shorter is better. ${machine}, Node.js ${node.version}`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" role="img">`,
     `<title>${escaped(report.title)}</title>`,

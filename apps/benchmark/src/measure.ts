@@ -1,11 +1,13 @@
+import type { Session } from './harness/session.js';
 import type { Report } from './report.js';
-import type { Lab } from './rig/lab.js';
 
 /** One thing that the benchmark measures. */
 export interface Measure {
   /** What selects it on the command line. */
   readonly name: string;
-  run(lab: Lab): Promise<Report>;
+  /** It does not depend on `--node`, or reports on the one large convergence. So it runs with the first Node.js only. */
+  readonly once?: boolean;
+  run(session: Session): Promise<Report>;
 }
 
 /** Runs each subject once in a round, so that a change in the machine's load falls on all. Each round begins one further on. */

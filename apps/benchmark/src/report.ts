@@ -28,7 +28,8 @@ export interface Report {
 export interface Results {
   readonly machine: string;
   readonly settings: object;
-  readonly measures: Record<string, Report>;
+  /** For each Node.js that ran the contenders, in the order of `--node`. */
+  readonly nodes: readonly { readonly version: string; readonly measures: Record<string, Report> }[];
 }
 
 /** Samples are given in milliseconds or bytes. */
@@ -40,6 +41,7 @@ export function median(samples: readonly number[]): number {
   return (sorted[Math.floor(middle)]! + sorted[Math.ceil(middle)]!) / 2;
 }
 
+/** A row whose samples are all NaN was not measured, and is left out. */
 export function figure<T>(
   heading: Omit<Figure, 'rows'>,
   runs: ReadonlyMap<string, readonly T[]>,
@@ -49,7 +51,7 @@ export function figure<T>(
     const samples = each.map((run) => sampleOf(run) / SCALE[heading.unit]);
     return { label, median: median(samples), samples };
   });
-  return { ...heading, rows };
+  return { ...heading, rows: rows.filter(({ samples }) => !samples.every(Number.isNaN)) };
 }
 
 export function target(title: string, value: number, relation: Relation, limit: number): Target {
@@ -64,9 +66,10 @@ export function ratioTarget(of: Figure, [label, base]: [string, string], relatio
   return [target(`${of.title}: ${label} ÷ ${base}`, below > 0 ? above / below : NaN, relation, limit)];
 }
 
-/** A count must be right in every round, so this takes the sample that is furthest off. */
-export function countTargets(of: Figure, wanted: number): Target[] {
-  return of.rows.map(({ label, samples }) => {
+/** A count must be right in every round, so this takes the sample that is furthest off. `only` names one row. */
+export function countTargets(of: Figure, wanted: number, only?: string): Target[] {
+  const rows = of.rows.filter(({ label }) => only === undefined || label === only);
+  return rows.map(({ label, samples }) => {
     const worst = samples.reduce((a, b) => (Math.abs(b - wanted) > Math.abs(a - wanted) ? b : a));
     return target(`${of.title}: ${label}`, worst, '=', wanted);
   });
@@ -80,12 +83,13 @@ export function shown(value: number): string {
 export function render({ title, figures, targets }: Report): string {
   const verdicts = targets.map(
     ({ title, value, relation, limit, holds }) =>
-      `  ${holds ? 'holds ' : 'MISSED'}  ${title} is ${shown(value)} (target ${relation} ${shown(limit)})`,
+      `  ${holds ? 'holds ' : 'MISSED'}  ${title} is ${relation === '=' ? value : shown(value)} (target ${relation} ${shown(limit)})`,
   );
   return [title, ...figures.flatMap(renderFigure), ...verdicts].join('\n');
 }
 
 function renderFigure({ title, unit, rows }: Figure): string[] {
+  if (rows.length === 0) return [];
   const width = Math.max(...rows.map(({ label }) => label.length));
   const first = rows[0];
   const lines = rows.map(({ label, median, samples }) => {

@@ -11,6 +11,7 @@ export interface Metadata {
   uid: string;
   resourceVersion: string;
   generation?: number;
+  finalizers?: string[];
   ownerReferences?: { apiVersion: string; kind: string; name: string; uid: string; controller?: boolean }[];
 }
 
@@ -46,8 +47,8 @@ export function hasCurrentData(configMap: ConfigMap, widget: Widget): boolean {
   return configMap.data?.text === widget.spec.text && Object.keys(configMap.data).length === 1;
 }
 
-export function isOwnedBy(configMap: ConfigMap, widget: Widget): boolean {
-  const owner = configMap.metadata.ownerReferences?.find(({ controller }) => controller);
+export function isOwnedBy({ metadata }: { metadata: Metadata }, widget: Widget): boolean {
+  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
   return (
     owner?.uid === widget.metadata.uid &&
     owner.name === widget.metadata.name &&

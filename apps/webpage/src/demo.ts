@@ -7,7 +7,9 @@ import { tour } from './tour.js';
 /** What `npm start` runs. */
 async function demonstrate(): Promise<void> {
   const { values } = parseArgs({ options: { once: { type: 'boolean' }, 'in-memory': { type: 'boolean' } } });
-  const controlPlane = values['in-memory'] ? undefined : await startControlPlane().catch(explainFallback);
+  const controlPlane = values['in-memory']
+    ? undefined
+    : await startControlPlane({ nodes: 'if-available' }).catch(explainFallback);
   await (controlPlane ? onControlPlane(controlPlane, values) : inMemory());
 }
 
@@ -22,7 +24,7 @@ async function inMemory(): Promise<void> {
   console.log('The operator is running on an in-memory cluster, inside this process. No Pod runs.\n');
   const module = await Test.createTestingModule({ imports: [AppModule] }).compile({ env: {} });
   try {
-    await tour(await module.start(), { hasGarbageCollector: true });
+    await tour(await module.start(), { hasGarbageCollector: true, hasNodes: false });
   } finally {
     await module.close();
   }
@@ -31,7 +33,10 @@ async function inMemory(): Promise<void> {
 /** The operator is given the throwaway kubeconfig, so it cannot reach any other cluster. */
 async function onControlPlane(controlPlane: ControlPlane, { once }: { once?: boolean }): Promise<void> {
   try {
-    console.log(`Kubernetes ${controlPlane.version} is running on loopback. It has no nodes, so no Pod runs.\n`);
+    const pods = controlPlane.hasNodes
+      ? 'Its node is simulated: Pods become ready, but no container really runs.'
+      : 'It has no node, so no Pod runs.';
+    console.log(`Kubernetes ${controlPlane.version} is running on loopback. ${pods}\n`);
     const env = { KUBEWRIGHT_LOG_LEVEL: process.env.KUBEWRIGHT_LOG_LEVEL ?? 'warn' };
     const operator = await OperatorFactory.create(AppModule, {
       kubeConfig: controlPlane.kubeConfig,
@@ -59,7 +64,7 @@ function invite(kubeconfig: string, kubectl: string): void {
   console.log(`\nThe operator is still running. Try it from another terminal, and stop it with Ctrl-C.\n`);
   console.log(`  export KUBECONFIG=${quote(kubeconfig)}`);
   console.log(`  ${quote(kubectl)} apply -f apps/webpage/webpage.yaml`);
-  console.log(`  ${quote(kubectl)} get webpages,configmaps,deployments,services`);
+  console.log(`  ${quote(kubectl)} get webpages,configmaps,deployments,pods,services`);
 }
 
 function quote(path: string): string {

@@ -8,7 +8,10 @@ const HTML = '<h1>Hello</h1>';
 const PATIENCE = 60_000;
 
 /** Takes one page through its life. Each line is printed from what the server then holds. */
-export async function tour(client: KubeClient, options: { hasGarbageCollector: boolean }): Promise<void> {
+export async function tour(
+  client: KubeClient,
+  options: { hasGarbageCollector: boolean; hasNodes: boolean },
+): Promise<void> {
   const say = (step: string, text: string): void => console.log(`  ${step.padEnd(10)} ${text}`);
   const html = async (): Promise<string | undefined> => (await client.get(ConfigMap, NAME))?.data?.['index.html'];
   const dependents = async (): Promise<string[]> => {
@@ -28,6 +31,14 @@ export async function tour(client: KubeClient, options: { hasGarbageCollector: b
     return status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') && status.url;
   });
   say('Converged', `${(await dependents()).join(', ')}; Ready at ${url}`);
+
+  if (options.hasNodes) {
+    const pods = await until(
+      'a Pod to be ready',
+      async () => (await client.get(Deployment, NAME))?.status?.readyReplicas,
+    );
+    say('Rolled out', `Deployment ${NAME} has ${pods} ready ${pods === 1 ? 'Pod' : 'Pods'}`);
+  }
 
   const defaced = await client.patch(ConfigMap, NAME, { data: { 'index.html': 'defaced' } });
   await client.delete(Service, NAME);

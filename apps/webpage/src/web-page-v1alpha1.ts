@@ -1,5 +1,5 @@
 import { Conversion, defineResource, type Converted, type Converter, type ResourceOf } from 'kubewright';
-import { z } from 'zod';
+import * as z from 'zod';
 import { WebPage } from './web-page.js';
 
 /** The first version: `html` was `content`, and the port was always 80. */

@@ -1,5 +1,5 @@
 import { defineResource, type ResourceOf } from 'kubewright';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const WebPage = defineResource({
   group: '${WEBPAGE_GROUP:example.com}',

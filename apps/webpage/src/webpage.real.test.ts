@@ -40,6 +40,7 @@ describe('the operator', () => {
     await bench.idle();
     expect(bench.writes).toEqual([
       'POST customresourcedefinitions',
+      'PUT customresourcedefinitions/webpages.example.com',
       'PATCH configmaps/hello',
       'PATCH deployments/hello',
       'PATCH services/hello',

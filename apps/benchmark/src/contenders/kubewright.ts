@@ -1,4 +1,4 @@
-import { ControllerConfiguration, Dependent, Module, OperatorFactory } from 'kubewright';
+import { ControllerConfiguration, Dependent, METRICS, Module, OperatorFactory } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
 import { Probe } from './probe.js';
 import { Widget } from './widget-resource.js';
@@ -25,4 +25,4 @@ class AppModule {}
 
 const operator = await OperatorFactory.create(AppModule, { namespaces: [probe.namespace] });
 await operator.enableShutdownHooks().start();
-probe.ready();
+probe.ready(() => operator.get(METRICS).metrics());

@@ -17,6 +17,10 @@ export interface Answers {
   heap: number;
   /** The URLs of all loaded scripts. */
   scripts: string[];
+  /** Kubewright's metrics, as Prometheus text. Null for the other contenders. */
+  metrics: string | null;
+  /** The longest turn of the event loop since this was last asked, in milliseconds. Null unless it is measured. */
+  turn: number | null;
 }
 
 export interface Question {
@@ -25,12 +29,14 @@ export interface Question {
   readonly runs?: number;
 }
 
-/** A contender's line to the measuring process. It does nothing until it is asked, and ends the process with the line. */
+/** Answers the measuring process, and does nothing until it is asked. It ends the contender when the channel closes. */
 export class Probe {
   readonly namespace = process.env.BENCHMARK_NAMESPACE!;
+  longestTurn: (() => number) | undefined;
   private runs = 0;
   private lastRun: string | undefined;
   private awaited: { runs: number; resolve(): void } | undefined;
+  private readMetrics: (() => Promise<string>) | undefined;
   private onReady!: () => void;
   private readonly whenReady = new Promise<void>((resolve) => (this.onReady = resolve));
 
@@ -41,7 +47,9 @@ export class Probe {
     });
   }
 
-  ready(): void {
+  /** `readMetrics` is called only after all measuring, so whatever it starts costs the measured run nothing. */
+  ready(readMetrics?: () => Promise<string>): void {
+    this.readMetrics = readMetrics;
     this.onReady();
   }
 
@@ -51,9 +59,11 @@ export class Probe {
   }
 
   private async answer({ about, runs = 0 }: Question): Promise<Answers[keyof Answers]> {
+    if (about === 'turn') return this.longestTurn?.() ?? null;
     if (about === 'heap') return retainedBytes();
     if (about === 'scripts') return loadedScripts();
     await this.whenReady;
+    if (about === 'metrics') return this.readMetrics?.() ?? null;
     if (runs > this.runs) await new Promise<void>((resolve) => (this.awaited = { runs, resolve }));
     const { user, system } = process.cpuUsage();
     return { cpu: (user + system) / 1000, rss: process.memoryUsage.rss(), runs: this.runs, lastRun: this.lastRun };

@@ -1,5 +1,5 @@
 import { defineResource, type ResourceOf } from 'kubewright';
-import { z } from 'zod';
+import * as z from 'zod';
 import { WIDGET } from '../widget.js';
 
 export const Widget = defineResource({

@@ -3,8 +3,9 @@ import { figure, ratioTarget, shown } from '../report.js';
 
 export const backlog: Measure = {
   name: 'backlog',
-  async run(lab) {
-    const { runs } = await lab.largeState();
+  once: true,
+  async run(session) {
+    const { runs } = await session.largeState();
     const times = new Map([
       ['backlog', runs.map(({ time, ready }) => time - ready)],
       ['slowest edit', runs.map(({ edits }) => Math.max(...edits))],
@@ -12,7 +13,7 @@ export const backlog: Measure = {
     ]);
     const time = figure({ name: 'time', title: 'Time', unit: 'ms' }, times, (sample) => sample);
     return {
-      title: `Edits in the midst of a start-up backlog of ${shown(lab.settings.large)} Widgets`,
+      title: `Edits in the midst of a start-up backlog of ${shown(session.settings.large)} Widgets`,
       figures: [time],
       targets: ratioTarget(time, ['slowest edit', 'backlog'], '<', 1 / 20),
     };

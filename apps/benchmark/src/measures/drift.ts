@@ -7,6 +7,7 @@ import { figure, ratioTarget } from '../report.js';
 
 export const drift: Measure = {
   name: 'drift',
+  once: true,
   async run({ settings }) {
     const first = await timeInMemory();
     const subjects = [
@@ -17,7 +18,7 @@ export const drift: Measure = {
     times.set('in memory, first test', [first]);
     const time = figure({ name: 'time', title: 'Time', unit: 'ms' }, times, (sample) => sample);
     return {
-      title: "The example's drift test, in memory and with a control plane started for it",
+      title: `The example's drift test, in memory and with a control plane started for it, on Node.js ${process.versions.node}`,
       figures: [time],
       targets: ratioTarget(time, ['control plane', 'in memory'], '≥', 50),
     };

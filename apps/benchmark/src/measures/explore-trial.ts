@@ -6,6 +6,7 @@ import { figure } from '../report.js';
 
 export const exploreTrial: Measure = {
   name: 'explore',
+  once: true,
   async run({ settings }) {
     // The first start may have to install the servers.
     await timeStart();
@@ -15,7 +16,7 @@ export const exploreTrial: Measure = {
     ];
     const times = await inTurns(settings.rounds, subjects, ({ time }) => time());
     return {
-      title: 'A trial of explore(), against a start of a real control plane',
+      title: `A trial of explore(), against a start of a real control plane, on Node.js ${process.versions.node}`,
       figures: [figure({ name: 'time', title: 'Time', unit: 'ms' }, times, (time) => time)],
       targets: [],
     };

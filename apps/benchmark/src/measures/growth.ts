@@ -1,9 +1,9 @@
+import { KUBEWRIGHT } from '../harness/contenders.js';
+import { converge, type Run } from '../harness/runs.js';
+import type { Server } from '../harness/server.js';
+import type { Session } from '../harness/session.js';
 import { inTurns, type Measure } from '../measure.js';
 import { figure, median, ratioTarget, shown, type Report } from '../report.js';
-import { KUBEWRIGHT } from '../rig/contenders.js';
-import type { Lab } from '../rig/lab.js';
-import { converge, type Run } from '../rig/runs.js';
-import type { Server } from '../rig/server.js';
 
 type RunsBySize = readonly (readonly [size: number, runs: readonly Run[]])[];
 
@@ -11,28 +11,29 @@ const LIMIT = 1.2;
 
 export const growth: Measure = {
   name: 'growth',
-  async run(lab) {
-    const { rounds, size, large } = lab.settings;
-    const { server, runs } = await lab.largeState();
-    const smaller = await bySize(rounds, [0, size], (count) => convergeOn(lab, server, count));
+  once: true,
+  async run(session) {
+    const { rounds, size, large } = session.settings;
+    const { server, runs } = await session.largeState();
+    const smaller = await bySize(rounds, [0, size], (count) => convergeOn(session, server, count));
     return growthReport('on the real server', [...smaller, [large, runs]]);
   },
 };
 
 export const growthInMemory: Measure = {
   name: 'growth-in-memory',
-  async run(lab) {
-    const { rounds, longRounds, size, large, huge } = lab.settings;
-    const { MemoryServer } = await import('../rig/memory-server.js');
+  async run(session) {
+    const { rounds, longRounds, size, large, huge } = session.settings;
+    const { MemoryServer } = await import('../harness/memory-server.js');
     const run = (count: number): Promise<Run> =>
-      lab.onNewServer((server) => convergeOn(lab, server, count), MemoryServer.start);
+      session.onNewServer((server) => convergeOn(session, server, count), MemoryServer.start);
     const smaller = await bySize(rounds, [0, size], run);
     return growthReport('in memory', [...smaller, ...(await bySize(longRounds, [large, huge], run))]);
   },
 };
 
-async function convergeOn(lab: Lab, server: Server, size: number): Promise<Run> {
-  return converge(KUBEWRIGHT, await lab.arena(server, size), lab.launch);
+async function convergeOn(session: Session, server: Server, size: number): Promise<Run> {
+  return converge(KUBEWRIGHT, await session.dataset(server, size), session.launch);
 }
 
 async function bySize(rounds: number, sizes: number[], run: (size: number) => Promise<Run>): Promise<RunsBySize> {

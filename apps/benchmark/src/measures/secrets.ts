@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { ContenderProcess, withProcess } from '../harness/contender-process.js';
+import type { Dataset } from '../harness/dataset.js';
+import type { Server } from '../harness/server.js';
+import type { Session } from '../harness/session.js';
 import { inTurns, type Measure } from '../measure.js';
 import { figure, median, ratioTarget, shown, target, type Figure } from '../report.js';
-import type { Arena } from '../rig/arena.js';
-import { ContenderProcess, withProcess } from '../rig/contender-process.js';
-import type { Lab } from '../rig/lab.js';
-import type { Server } from '../rig/server.js';
 import { READ_SECRET } from '../widget.js';
 
 type Cost = Record<'rss' | 'heap' | 'cpu', number>;
@@ -16,14 +16,17 @@ const HEAP_NOISE = 0.25;
 
 export const secrets: Measure = {
   name: 'secrets',
-  async run(lab) {
-    const { rounds, secrets: count } = lab.settings;
-    const runs = await lab.onNewServer(async (server) => {
-      const arenas = { alone: await arenaWith(lab, server, 0), beside: await arenaWith(lab, server, count) };
+  async run(session) {
+    const { rounds, secrets: count } = session.settings;
+    const runs = await session.onNewServer(async (server) => {
+      const datasets = {
+        alone: await datasetWith(session, server, 0),
+        beside: await datasetWith(session, server, count),
+      };
       const subjects = WAYS.flatMap((way) =>
-        Object.entries(arenas).map(([place, arena]) => ({ name: `${way} ${place}`, way, arena })),
+        Object.entries(datasets).map(([place, dataset]) => ({ name: `${way} ${place}`, way, dataset })),
       );
-      return inTurns(rounds, subjects, ({ way, arena }) => costOf(lab, way, arena));
+      return inTurns(rounds, subjects, ({ way, dataset }) => costOf(session, way, dataset));
     });
     const added = (heading: Omit<Figure, 'rows'> & { name: keyof Cost }): Figure => {
       const alone = (way: string): number => median(runs.get(`${way} alone`)!.map((run) => run[heading.name]));
@@ -45,25 +48,25 @@ export const secrets: Measure = {
   },
 };
 
-async function arenaWith(lab: Lab, server: Server, unread: number): Promise<Arena> {
-  const arena = await lab.arena(server, 1);
-  const path = `/api/v1/namespaces/${arena.namespace}/secrets`;
-  await arena.createAll(path, 1, () => READ_SECRET);
-  await arena.createAll(path, unread, (index) => ({
+async function datasetWith(session: Session, server: Server, unread: number): Promise<Dataset> {
+  const dataset = await session.dataset(server, 1);
+  const path = `/api/v1/namespaces/${dataset.namespace}/secrets`;
+  await dataset.createAll(path, 1, () => READ_SECRET);
+  await dataset.createAll(path, unread, (index) => ({
     metadata: { name: `unread-${index}` },
     data: { key: randomBytes(SECRET_BYTES).toString('base64') },
   }));
-  return arena;
+  return dataset;
 }
 
-function costOf(lab: Lab, way: string, arena: Arena): Promise<Cost> {
+function costOf(session: Session, way: string, dataset: Dataset): Promise<Cost> {
   const contender = {
     name: `kubewright-${way}`,
     program: 'kubewright-secrets',
     args: [way],
     credentials: 'pod',
   } as const;
-  return withProcess(new ContenderProcess(contender, arena, lab.launch), async (running) => {
+  return withProcess(new ContenderProcess(contender, dataset, session.launch), async (running) => {
     await running.usage(1);
     const { rss, cpu } = await running.atRest();
     return { rss, cpu, heap: await running.heap() };

@@ -1,10 +1,10 @@
+import { ContenderProcess, withProcess, type Launch } from '../harness/contender-process.js';
+import { KUBEWRIGHT, type Contender } from '../harness/contenders.js';
+import type { Dataset } from '../harness/dataset.js';
+import { converge } from '../harness/runs.js';
 import { ask, MERGE } from '../https-client.js';
 import { inTurns, type Measure } from '../measure.js';
 import { countTargets, figure, ratioTarget, shown } from '../report.js';
-import type { Arena } from '../rig/arena.js';
-import { ContenderProcess, withProcess, type Launch } from '../rig/contender-process.js';
-import { KUBEWRIGHT, type Contender } from '../rig/contenders.js';
-import { converge } from '../rig/runs.js';
 import { configMapsPath } from '../widget.js';
 
 const READER: Contender = { name: 'kubewright-reader', program: 'kubewright-reader', credentials: 'pod' };
@@ -13,14 +13,14 @@ const CHANGES_PER_EDIT = 3;
 
 export const wake: Measure = {
   name: 'wake',
-  async run(lab) {
-    const { rounds, size, edits } = lab.settings;
-    const { server, arena: large } = await lab.largeState();
-    const small = await lab.arena(server, size);
-    await converge(KUBEWRIGHT, small, lab.launch);
-    const [few, many] = [small, large].map((arena) => ({ name: `${shown(arena.names.length)} readers`, arena }));
+  async run(session) {
+    const { rounds, size, edits } = session.settings;
+    const { server, dataset: large } = await session.largeState();
+    const small = await session.dataset(server, size);
+    await converge(KUBEWRIGHT, small, session.launch);
+    const [few, many] = [small, large].map((dataset) => ({ name: `${shown(dataset.names.length)} readers`, dataset }));
     const changes = edits * CHANGES_PER_EDIT;
-    const runs = await inTurns(rounds, [few!, many!], ({ arena }) => wakeReaders(arena, lab.launch, changes));
+    const runs = await inTurns(rounds, [few!, many!], ({ dataset }) => wakeReaders(dataset, session.launch, changes));
     const woken = figure({ name: 'runs', title: 'Runs for each change', unit: 'count' }, runs, (run) => run.runs);
     const cpu = figure({ name: 'cpu', title: 'CPU for each change', unit: 'µs' }, runs, (run) => run.cpu);
     return {
@@ -32,9 +32,9 @@ export const wake: Measure = {
 };
 
 /** Resolves with the runs and the CPU for each change. */
-export function wakeReaders(arena: Arena, launch: Launch, changes: number): Promise<{ runs: number; cpu: number }> {
-  const { client, names, namespace } = arena;
-  return withProcess(new ContenderProcess(READER, arena, launch), async (running) => {
+export function wakeReaders(dataset: Dataset, launch: Launch, changes: number): Promise<{ runs: number; cpu: number }> {
+  const { client, names, namespace } = dataset;
+  return withProcess(new ContenderProcess(READER, dataset, launch), async (running) => {
     let { runs } = await running.usage(names.length);
     const changeSome = async (): Promise<void> => {
       for (let index = 0; index < changes; index++) {

@@ -9,15 +9,15 @@ import {
   type Metadata,
   type Widget,
 } from '../widget.js';
-import { flawsOf } from './end-state.js';
+import type { Build } from './build.js';
+import { problemsOf } from './end-state.js';
 import type { Identity, Server } from './server.js';
-import type { Stage } from './stage.js';
 
 const AT_ONCE = 16;
-const FLAWS_SHOWN = 5;
+const PROBLEMS_SHOWN = 5;
 
 /** A namespace with Widgets, and an identity that may work on them. */
-export class Arena {
+export class Dataset {
   /** In the order of a list. */
   readonly names: readonly string[];
   private readonly texts: Map<string, string>;
@@ -33,16 +33,21 @@ export class Arena {
     this.texts = new Map(this.names.map((name) => [name, `The text of ${name}`]));
   }
 
-  static async create(server: Server, stage: Stage, size: number): Promise<Arena> {
+  static async create(server: Server, build: Build, size: number): Promise<Dataset> {
     const { client } = server;
     const namespace = `benchmark-${randomBytes(4).toString('hex')}`;
     await ask(client, { method: 'POST', path: '/api/v1/namespaces', body: { metadata: { name: namespace } } });
-    const arena = new Arena(client, namespace, await server.admit(namespace, stage.newFolder('identity')), size);
-    await arena.createAll(widgetsPath(namespace), size, (index) => {
-      const name = arena.names[index]!;
-      return { apiVersion: API_VERSION, kind: WIDGET.kind, metadata: { name }, spec: { text: arena.texts.get(name) } };
+    const dataset = new Dataset(client, namespace, await server.admit(namespace, build.newFolder('identity')), size);
+    await dataset.createAll(widgetsPath(namespace), size, (index) => {
+      const name = dataset.names[index]!;
+      return {
+        apiVersion: API_VERSION,
+        kind: WIDGET.kind,
+        metadata: { name },
+        spec: { text: dataset.texts.get(name) },
+      };
     });
-    return arena;
+    return dataset;
   }
 
   async createAll(path: string, count: number, bodyAt: (index: number) => object): Promise<void> {
@@ -66,16 +71,19 @@ export class Arena {
   }
 
   /** Rejects unless every status, and every ConfigMap's content and owner, is right. */
-  async checkEndState(culprit: string): Promise<void> {
+  async checkEndState(contender: string): Promise<void> {
     const widgets = await this.read<Widget>(widgetsPath(this.namespace));
     const configMaps = await this.read<ConfigMap>(configMapsPath(this.namespace));
-    const flaws = flawsOf({ texts: this.texts, widgets, configMaps });
-    if (flaws.length === 0) return;
-    const more = flaws.length > FLAWS_SHOWN ? [`and ${flaws.length - FLAWS_SHOWN} more`] : [];
-    throw new Error([`${culprit} left a wrong end state:`, ...flaws.slice(0, FLAWS_SHOWN), ...more].join('\n  '));
+    const problems = problemsOf({ texts: this.texts, widgets, configMaps });
+    if (problems.length === 0) return;
+    const more = problems.length > PROBLEMS_SHOWN ? [`and ${problems.length - PROBLEMS_SHOWN} more`] : [];
+    throw new Error(
+      [`${contender} left a wrong end state:`, ...problems.slice(0, PROBLEMS_SHOWN), ...more].join('\n  '),
+    );
   }
 
-  private async read<T extends { metadata: Metadata }>(path: string): Promise<Map<string, T>> {
+  /** The objects of a collection, by name. */
+  async read<T extends { metadata: Metadata }>(path: string): Promise<Map<string, T>> {
     const objects = new Map<string, T>();
     await list<T>(this.client, path, (object) => objects.set(object.metadata.name, object));
     return objects;

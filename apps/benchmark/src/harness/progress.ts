@@ -1,8 +1,8 @@
 import { ask, watch } from '../https-client.js';
 import { hasCurrentStatus, widgetsPath, type Widget } from '../widget.js';
-import type { Arena } from './arena.js';
+import type { Dataset } from './dataset.js';
 
-/** Follows the statuses of an arena's Widgets, through one watch and with no polling. */
+/** Follows the statuses of a dataset's Widgets, through one watch and with no polling. */
 export class Progress {
   /** The Widgets whose status is not that of their latest text. */
   private readonly pending: Set<string>;
@@ -11,21 +11,21 @@ export class Progress {
   private readonly failed: Promise<never>;
 
   private constructor(
-    private readonly arena: Arena,
+    private readonly dataset: Dataset,
     version: string,
     private readonly onStep: () => void,
   ) {
-    this.pending = new Set(arena.names);
-    const source = { path: widgetsPath(arena.namespace), version, signal: this.ending.signal };
-    this.failed = watch<Widget>(arena.client, source, (widget) => this.see(widget));
+    this.pending = new Set(dataset.names);
+    const source = { path: widgetsPath(dataset.namespace), version, signal: this.ending.signal };
+    this.failed = watch<Widget>(dataset.client, source, (widget) => this.see(widget));
     this.failed.catch(() => undefined);
   }
 
-  /** For an arena in which nobody has worked yet. `onStep` hears of each Widget that gets its status. */
-  static async follow(arena: Arena, onStep: () => void): Promise<Progress> {
-    const call = { method: 'GET', path: `${widgetsPath(arena.namespace)}?limit=1` } as const;
-    const { metadata } = await ask<{ metadata: { resourceVersion: string } }>(arena.client, call);
-    return new Progress(arena, metadata.resourceVersion, onStep);
+  /** For a dataset in which nobody has worked yet. `onStep` hears of each Widget that gets its status. */
+  static async follow(dataset: Dataset, onStep: () => void): Promise<Progress> {
+    const call = { method: 'GET', path: `${widgetsPath(dataset.namespace)}?limit=1` } as const;
+    const { metadata } = await ask<{ metadata: { resourceVersion: string } }>(dataset.client, call);
+    return new Progress(dataset, metadata.resourceVersion, onStep);
   }
 
   get left(): number {
@@ -41,7 +41,7 @@ export class Progress {
   async timeEdit(name: string): Promise<number> {
     this.pending.add(name);
     const began = performance.now();
-    const [ended] = await Promise.all([this.when(() => !this.pending.has(name)), this.arena.edit(name)]);
+    const [ended] = await Promise.all([this.when(() => !this.pending.has(name)), this.dataset.edit(name)]);
     return ended - began;
   }
 
@@ -56,7 +56,7 @@ export class Progress {
 
   private see(widget: Widget): void {
     const { name } = widget.metadata;
-    if (widget.spec.text !== this.arena.textOf(name) || !hasCurrentStatus(widget)) return;
+    if (widget.spec.text !== this.dataset.textOf(name) || !hasCurrentStatus(widget)) return;
     if (this.pending.delete(name)) this.onStep();
     for (const waiter of this.waiters) {
       if (!waiter.holds()) continue;

@@ -1,6 +1,6 @@
-import type { Arena } from './arena.js';
 import { ContenderProcess, withProcess, type Launch } from './contender-process.js';
 import type { Contender } from './contenders.js';
+import type { Dataset } from './dataset.js';
 import { Progress } from './progress.js';
 
 /** Times are in milliseconds since the process was spawned, and sizes in bytes. */
@@ -13,6 +13,8 @@ export interface Run {
   readonly rss: number;
   readonly heap: number;
   readonly writes: number;
+  /** Passes for each change, where a Widget's first appearance counts as a change. NaN if the contender has none. */
+  readonly passes: number;
 }
 
 export interface Convergence extends Run {
@@ -31,16 +33,16 @@ export interface Edits {
 /** Starts a contender on Widgets that nobody has handled, and checks what it leaves. */
 export async function converge(
   contender: Contender,
-  arena: Arena,
+  dataset: Dataset,
   launch: Launch,
   { count, when }: Edits = { count: 0, when: 'converged' },
 ): Promise<Convergence> {
-  const { names, identity } = arena;
+  const { names, identity } = dataset;
   const writesBefore = await identity.writes();
   let onStep = (): void => undefined;
-  const progress = await Progress.follow(arena, () => onStep());
+  const progress = await Progress.follow(dataset, () => onStep());
   const ownBefore = process.cpuUsage();
-  return withProcess(new ContenderProcess(contender, arena, launch), async (running) => {
+  return withProcess(new ContenderProcess(contender, dataset, launch, 'converge'), async (running) => {
     onStep = () => running.progressed();
     const statuses = <T>(work: Promise<T>): Promise<T> =>
       running.awaiting(() => `the status of ${progress.left} of ${names.length} Widgets`, work);
@@ -60,28 +62,32 @@ export async function converge(
     for (let index = 0; when === 'converged' && index < count; index++) {
       edits.push(await statuses(progress.timeEdit(names[index % names.length]!)));
     }
+    // The echo of the last edit's status may still be on its way.
+    if (when === 'converged' && count > 0) await running.atRest();
     const heap = await running.heap();
+    const passes = (await running.passes()) / (names.length + count);
     await finish(contender, running);
-    await arena.checkEndState(contender.name);
-    return { ready, time, cpu, rss, heap, writes, edits, ownCpu: (own.user + own.system) / 1000 };
+    await dataset.checkEndState(contender.name);
+    return { ready, time, cpu, rss, heap, writes, passes, edits, ownCpu: (own.user + own.system) / 1000 };
   }).finally(() => progress.close());
 }
 
 /** Starts a contender on Widgets that are converged, if there are any, and waits until it has looked at each. */
-export async function restart(contender: Contender, arena: Arena, launch: Launch): Promise<Run> {
-  const writesBefore = await arena.identity.writes();
-  return withProcess(new ContenderProcess(contender, arena, launch), async (running) => {
+export async function restart(contender: Contender, dataset: Dataset, launch: Launch): Promise<Run> {
+  const writesBefore = await dataset.identity.writes();
+  return withProcess(new ContenderProcess(contender, dataset, launch, 'restart'), async (running) => {
     await running.ready();
     const ready = performance.now() - running.began;
-    await running.usage(arena.names.length);
+    await running.usage(dataset.names.length);
     const time = performance.now() - running.began;
     const { cpu, rss } = await running.atRest();
     const heap = await running.heap();
-    const writes = (await arena.identity.writes()) - writesBefore;
+    const writes = (await dataset.identity.writes()) - writesBefore;
+    const passes = (await running.passes()) / dataset.names.length;
     await finish(contender, running);
     // With no write, the state is the one that was checked when it converged.
-    if (writes > 0) await arena.checkEndState(contender.name);
-    return { ready, time, cpu, rss, heap, writes };
+    if (writes > 0) await dataset.checkEndState(contender.name);
+    return { ready, time, cpu, rss, heap, writes, passes };
   });
 }
 

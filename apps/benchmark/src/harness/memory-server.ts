@@ -5,11 +5,11 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 /* eslint-disable @typescript-eslint/no-restricted-imports -- The test kit offers its server only inside an operator's process. */
-import type { Transport, TransportRequest } from '../../../../packages/core/src/client/transport.js';
-import { systemClock } from '../../../../packages/core/src/model/clock.js';
-import { InMemoryServer } from '../../../../packages/testing/src/in-memory/server.js';
-/* eslint-enable @typescript-eslint/no-restricted-imports */
+import { systemClock } from '../../../../packages/core/src/base/clock.js';
+import type { Transport, TransportRequest } from '../../../../packages/core/src/cluster/client/transport.js';
+import { InMemoryServer } from '../../../../packages/simulator/src/server.js';
 import { installWidgets, kubeconfigText, type Identity, type Server } from './server.js';
+/* eslint-enable @typescript-eslint/no-restricted-imports */
 
 /**
  * The test kit's in-memory API server, behind plain HTTP on loopback. It lives in the measuring process, so a
@@ -22,6 +22,8 @@ export class MemoryServer implements Server {
   private readonly http = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     this.serve(request, response).catch(() => response.destroy());
   });
+  private readonly watches = new Set<ServerResponse>();
+  private gap: Promise<void> | undefined;
   private writes = 0;
 
   static async start(): Promise<MemoryServer> {
@@ -37,6 +39,13 @@ export class MemoryServer implements Server {
     writeFileSync(KUBECONFIG, kubeconfigText({ server: `http://127.0.0.1:${port}` }, {}));
     // A pod's credentials imply TLS.
     return { env: { kubeconfig: { KUBECONFIG }, pod: { KUBECONFIG } }, writes: async () => this.writes };
+  }
+
+  /** Cuts the watches and holds new ones while `meanwhile` runs. Their versions have then expired, so each lists again. */
+  async expireWatches(meanwhile: () => Promise<void>): Promise<void> {
+    for (const response of this.watches) response.destroy();
+    this.gap = meanwhile().then(() => this.api.compact());
+    await this.gap;
   }
 
   async close(): Promise<void> {
@@ -65,7 +74,12 @@ export class MemoryServer implements Server {
 
   private async watch(request: TransportRequest, response: ServerResponse): ReturnType<Transport['stream']> {
     const closed = new AbortController();
-    response.on('close', () => closed.abort());
+    this.watches.add(response);
+    response.on('close', () => {
+      this.watches.delete(response);
+      closed.abort();
+    });
+    await this.gap;
     // A refusal comes within this turn, so a watch that outlasts it has been accepted.
     setImmediate(() => response.writableEnded || response.flushHeaders());
     const onLine = (line: unknown): void => void response.write(`${JSON.stringify(line)}\n`);

@@ -18,7 +18,7 @@ export interface Identity {
   writes(): Promise<number>;
 }
 
-const PATIENCE = 30_000;
+const TIMEOUT = 30_000;
 
 export async function installWidgets(client: Client): Promise<void> {
   const [text, integer] = [{ type: 'string' }, { type: 'integer' }];
@@ -54,8 +54,8 @@ export async function installWidgets(client: Client): Promise<void> {
 }
 
 export async function until(what: string, holds: () => Promise<boolean>): Promise<void> {
-  for (const end = performance.now() + PATIENCE; !(await holds()); await delay(25)) {
-    if (performance.now() > end) throw new Error(`The API server did not ${what} within ${PATIENCE / 1000} s.`);
+  for (const end = performance.now() + TIMEOUT; !(await holds()); await delay(25)) {
+    if (performance.now() > end) throw new Error(`The API server did not ${what} within ${TIMEOUT / 1000} s.`);
   }
 }
 

@@ -1,6 +1,6 @@
-import { Arena } from './arena.js';
 import type { Launch } from './contender-process.js';
 import { KUBEWRIGHT, type Contender } from './contenders.js';
+import { Dataset } from './dataset.js';
 import { converge, type Convergence } from './runs.js';
 import type { Server } from './server.js';
 
@@ -20,7 +20,7 @@ export interface Settings {
 /** A server on which Kubewright has converged `large` Widgets. */
 export interface LargeState {
   readonly server: Server;
-  readonly arena: Arena;
+  readonly dataset: Dataset;
   /** One for each long round. The last made this state. */
   readonly runs: readonly Convergence[];
 }
@@ -28,18 +28,19 @@ export interface LargeState {
 const BACKLOG_EDITS = 5;
 
 /** What the measures share. */
-export class Lab {
+export class Session {
   private large: LargeState | undefined;
   private kept: Server | undefined;
 
   constructor(
     readonly settings: Settings,
-    readonly launch: Launch,
+    /** Its `node` changes from one run of a measure to the next. */
+    public launch: Launch,
     private readonly startServer: () => Promise<Server>,
   ) {}
 
-  arena(server: Server, size: number): Promise<Arena> {
-    return Arena.create(server, this.launch.stage, size);
+  dataset(server: Server, size: number): Promise<Dataset> {
+    return Dataset.create(server, this.launch.build, size);
   }
 
   async onNewServer<T>(use: (server: Server) => Promise<T>, start = this.startServer): Promise<T> {
@@ -51,16 +52,16 @@ export class Lab {
     }
   }
 
-  /** Made when first needed, and kept until `close`. */
+  /** Made when first needed, and kept until `close`: every later measure, contender and Node.js uses the same one. */
   async largeState(): Promise<LargeState> {
     if (this.large) return this.large;
     const runs: Convergence[] = [];
     for (;;) {
       await this.close();
       const server = (this.kept = await this.startServer());
-      const arena = await this.arena(server, this.settings.large);
-      runs.push(await converge(KUBEWRIGHT, arena, this.launch, { count: BACKLOG_EDITS, when: 'backlog' }));
-      if (runs.length >= this.settings.longRounds) return (this.large = { server, arena, runs });
+      const dataset = await this.dataset(server, this.settings.large);
+      runs.push(await converge(KUBEWRIGHT, dataset, this.launch, { count: BACKLOG_EDITS, when: 'backlog' }));
+      if (runs.length >= this.settings.longRounds) return (this.large = { server, dataset, runs });
     }
   }
 

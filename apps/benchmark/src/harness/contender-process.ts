@@ -3,20 +3,23 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Answers, Question, Usage } from '../contenders/probe.js';
-import type { Arena } from './arena.js';
+import type { Build } from './build.js';
 import type { Contender } from './contenders.js';
-import type { Stage } from './stage.js';
+import type { Dataset } from './dataset.js';
+import type { NodeProgram } from './node.js';
 
 export interface Launch {
-  readonly stage: Stage;
+  readonly node: NodeProgram;
+  readonly build: Build;
   /** How long a contender may go with no sign of progress, in milliseconds. */
-  readonly patience: number;
+  readonly stallTimeout: number;
   /** The folder for CPU profiles of Kubewright. */
   readonly profiles?: string | undefined;
   /** Kills the contender. */
   readonly signal?: AbortSignal;
 }
 
+const PASSES = 'workqueue_work_duration_seconds';
 const TAIL_LINES = 15;
 const STOP_WITHIN = 30_000;
 /** A process is at rest when it uses less than `cpu` milliseconds in `period`. */
@@ -34,21 +37,25 @@ export class ContenderProcess {
 
   constructor(
     private readonly contender: Contender,
-    arena: Arena,
+    dataset: Dataset,
     private readonly launch: Launch,
+    /** A word for the name of its CPU profile. */
+    purpose = 'run',
   ) {
-    const { stage, profiles, signal } = launch;
+    const { node, build, profiles, signal } = launch;
     const { name, program, args = [], credentials } = contender;
-    const home = stage.newFolder(name);
-    const profile = `${name}-${arena.names.length}-${Date.now()}.cpuprofile`;
+    const home = build.newFolder(name);
+    const profile = `${name}-${purpose}-${dataset.names.length}-${Date.now()}.cpuprofile`;
     const profiling = ['--cpu-prof', `--cpu-prof-dir=${profiles}`, `--cpu-prof-name=${profile}`];
-    const flags = ['--expose-gc', ...(profiles && program.startsWith('kubewright') ? profiling : [])];
+    const flags = [...node.flags, '--expose-gc', ...(profiles && program.startsWith('kubewright') ? profiling : [])];
     // Nothing is inherited: NODE_OPTIONS would change the figures, and ~/.kube/config would lead to another cluster.
-    const env = { ...arena.identity.env[credentials], HOME: home, BENCHMARK_NAMESPACE: arena.namespace };
+    const env = { ...dataset.identity.env[credentials], HOME: home, BENCHMARK_NAMESPACE: dataset.namespace };
     this.logPath = join(home, 'log');
     const log = openSync(this.logPath, 'w');
+    // This may build it, so it comes before the time is taken.
+    const file = build.program(contender);
     this.began = performance.now();
-    this.child = spawn(process.execPath, [...flags, stage.program(program), ...args], {
+    this.child = spawn(node.path, [...flags, file, ...args], {
       env,
       stdio: ['ignore', log, log, 'ipc'],
       signal,
@@ -62,11 +69,11 @@ export class ContenderProcess {
     });
   }
 
-  /** Rejects if the contender ends, or if its patience runs out with no call of `progressed`. */
+  /** Rejects if the contender ends, or if `stallTimeout` passes with no call of `progressed`. */
   async awaiting<T>(goal: () => string, work: Promise<T>): Promise<T> {
-    const { patience } = this.launch;
+    const { stallTimeout } = this.launch;
     const stalled = new Promise<string>((resolve) => {
-      this.stall = setTimeout(resolve, patience, `made no progress for ${patience / 1000} s`);
+      this.stall = setTimeout(resolve, stallTimeout, `made no progress for ${stallTimeout / 1000} s`);
     });
     try {
       const outcome = await Promise.race([work.then((value) => ({ value })), this.ended, stalled]);
@@ -93,7 +100,7 @@ export class ContenderProcess {
 
   /** Its usage once it has nothing left to do, so that work which is put off counts too. */
   async atRest(): Promise<Usage> {
-    const end = performance.now() + this.launch.patience;
+    const end = performance.now() + this.launch.stallTimeout;
     for (let before = await this.usage(); performance.now() < end;) {
       await delay(REST.period);
       const now = await this.usage();
@@ -103,8 +110,28 @@ export class ContenderProcess {
     throw new Error(`${this.contender.name} keeps using CPU although its work is done. ${this.logTail()}`);
   }
 
+  async longestTurn(): Promise<number> {
+    return (await this.ask({ about: 'turn' }, 'its longest turn of the event loop')) ?? NaN;
+  }
+
   heap(): Promise<number> {
     return this.ask({ about: 'heap' }, 'the size of its heap');
+  }
+
+  /** Kubewright's passes so far, or NaN for a contender without metrics. Reading them costs CPU, so measure first. */
+  async passes(): Promise<number> {
+    const metrics = await this.ask({ about: 'metrics' }, 'its metrics');
+    if (metrics === null) return NaN;
+    if (!metrics.includes(PASSES)) throw new Error(`${this.contender.name} has no metric ${PASSES}.`);
+    const counts = metrics.matchAll(new RegExp(`^${PASSES}_count\\b.* (\\S+)$`, 'gm'));
+    return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);
+  }
+
+  /** The sum of a Kubewright metric's series. */
+  async metric(name: string): Promise<number> {
+    const lines = (await this.ask({ about: 'metrics' }, 'its metrics'))?.split('\n') ?? [];
+    const series = lines.filter((line) => line.split(/[{ ]/)[0] === name);
+    return series.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
   }
 
   /** It attaches a debugger, so ask it after all else. */

@@ -1,0 +1,5 @@
+import { Module } from 'kubewright';
+import { AddonController } from './addon.controller.js';
+
+@Module({ controllers: [AddonController] })
+export class AppModule {}
