@@ -5,8 +5,10 @@ import { builtInCases } from './cases/built-in.js';
 import { collectionCases } from './cases/collection.js';
 import { customCases } from './cases/custom.js';
 import { everyKindCases } from './cases/every-kind.js';
+import { evictionCases } from './cases/eviction.js';
 import { objectCases } from './cases/objects.js';
 import { ownershipCases } from './cases/ownership.js';
+import { ruleCases } from './cases/rules.js';
 import { subresourceCases } from './cases/subresources.js';
 import { BothServers, type Case } from './session.js';
 
@@ -18,12 +20,18 @@ async function check(codes: number[], script: Case[2]): Promise<void> {
   expect((await servers.compare(script)).map(({ status }) => status)).toEqual(codes);
 }
 
+// One at a time: once a concurrent test has ended, Jest refuses the import() of the CEL library.
+describe('with rules, on both servers', () => {
+  for (const [title, codes, script] of ruleCases) it(title, () => check(codes, script));
+});
+
 describe('on both servers', () => {
   for (const [title, codes, script] of [
     ...everyKindCases,
     ...objectCases,
     ...ownershipCases,
     ...subresourceCases,
+    ...evictionCases,
     ...builtInCases,
     ...customCases,
   ]) {

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../packages/core/src/model/json.js';
-import type { ApiObject } from '../../packages/testing/src/in-memory/object.js';
+import type { JsonObject } from '../../packages/core/src/base/json.js';
+import type { ApiObject } from '../../packages/simulator/src/object.js';
 
 export interface Kind {
   readonly apiVersion: string;

@@ -1,5 +1,5 @@
-import { isJsonObject, sameJson, type JsonObject } from '../../packages/core/src/model/json.js';
-import { groupOf, isBuiltInGroup } from '../../packages/core/src/model/resource.js';
+import { isJsonObject, sameJson, type JsonObject } from '../../packages/core/src/base/json.js';
+import { groupOf, isBuiltInGroup } from '../../packages/core/src/base/kinds.js';
 
 const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 const SERVER_TIMES = ['creationTimestamp', 'deletionTimestamp', 'lastTransitionTime', 'lastPhaseTransitionTime'];
@@ -39,6 +39,7 @@ export class Normaliser {
     const copy = { ...object };
     if (isJsonObject(metadata)) this.holder = metadata['uid'];
     if (isJsonObject(metadata)) this.forgiveNewTimes(object, metadata);
+    if (isJsonObject(copy['disruptedPods'])) copy['disruptedPods'] = Object.keys(copy['disruptedPods']);
     if (generateName && typeof name === 'string') copy['name'] = name.replace(/[a-z0-9]{5}$/, '*****');
     // A list has the version of the whole cluster, which other tests move.
     if (Array.isArray(items) && isJsonObject(metadata)) copy['metadata'] = { ...metadata, resourceVersion: '' };

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../packages/core/src/model/json.js';
-import type { ApiObject } from '../../packages/testing/src/in-memory/object.js';
+import type { JsonObject } from '../../packages/core/src/base/json.js';
+import type { ApiObject } from '../../packages/simulator/src/object.js';
 import { DEPLOYMENT, MAP, NOTE, SECRET, SERVICE, THING, workload, type Kind } from './fixtures.js';
 import type { Session } from './session.js';
 

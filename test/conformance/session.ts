@@ -1,10 +1,10 @@
 import { expect } from '@jest/globals';
-import { createHttpTransport } from '../../packages/core/src/client/http-transport.js';
-import type { Transport, TransportRequest } from '../../packages/core/src/client/transport.js';
-import { systemClock } from '../../packages/core/src/model/clock.js';
-import type { JsonObject } from '../../packages/core/src/model/json.js';
-import type { ApiObject } from '../../packages/testing/src/in-memory/object.js';
-import { InMemoryServer } from '../../packages/testing/src/in-memory/server.js';
+import { systemClock } from '../../packages/core/src/base/clock.js';
+import type { JsonObject } from '../../packages/core/src/base/json.js';
+import { createHttpTransport } from '../../packages/core/src/cluster/client/http-transport.js';
+import type { Transport, TransportRequest } from '../../packages/core/src/cluster/client/transport.js';
+import type { ApiObject } from '../../packages/simulator/src/object.js';
+import { InMemoryServer } from '../../packages/simulator/src/server.js';
 import { sharedCluster, unique } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
 import { CRDS, FIXTURE_CRDS, type Kind } from './fixtures.js';

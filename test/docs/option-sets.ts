@@ -58,12 +58,18 @@ export const OPTION_SETS: readonly OptionSet[] = [
       return { ...description, webhooks: description.webhooks?.server };
     },
   },
-  { heading: '`@Module`', least: {}, resolve: plan },
+  {
+    heading: '`@Module`',
+    least: {},
+    nested: { watches: [{ resource: Secret }] },
+    resolve: (options) => plan(options).description,
+  },
   { heading: '`@Injectable`', least: {}, resolve: (options) => plan({ providers: [declared(Injectable, options)] }) },
   {
     heading: '`defineResource`',
     least: gadget,
     nested: {
+      metadata: {},
       printerColumns: [{ name: 'Free', jsonPath: '.spec.free' }],
       scale: { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.observedGeneration' },
     },
@@ -89,7 +95,13 @@ export const OPTION_SETS: readonly OptionSet[] = [
     least: { resource: Secret },
     resolve: (options) => planController({ ...controller, reads: [options] }).reads[0]!,
   },
-  { heading: '`@Dependent`', least: { name: 'key', resource: Secret }, elsewhere: ['match'], resolve: planDependent },
+  {
+    heading: '`@Dependent`',
+    least: { name: 'key', resource: Secret },
+    nested: { rollout: { maxUnavailable: 1 } },
+    elsewhere: ['match'],
+    resolve: planDependent,
+  },
   {
     heading: 'Match options',
     least: {},
@@ -103,6 +115,12 @@ export const OPTION_SETS: readonly OptionSet[] = [
       };
       return match({ data: { c: 'other' } }, actual, dependent.external ? undefined : dependent.match);
     },
+  },
+  {
+    heading: 'A dependent of any kind',
+    least: { name: 'bundle', anyKind: true },
+    elsewhere: ['match'],
+    resolve: planDependent,
   },
   {
     heading: 'An external dependent',

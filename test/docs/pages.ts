@@ -21,7 +21,7 @@ export function parsePage(path: string, text = readFileSync(path, 'utf8')): Page
 }
 
 export function readManual(): Page[] {
-  const folders = ['.', 'docs', ...readdirSync('apps').map((app) => `apps/${app}`)];
+  const folders = ['.', 'docs', 'docs/concepts', 'docs/guides', ...readdirSync('apps').map((app) => `apps/${app}`)];
   return folders.flatMap((folder) =>
     readdirSync(folder)
       .filter((name) => name.endsWith('.md'))

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
-import { messageOf } from '../../packages/core/src/model/errors.js';
+import { messageOf } from '../../packages/core/src/base/errors.js';
 import { IDENTITY, OPTION_SETS, type Options, type OptionSet } from './option-sets.js';
 import { parsePage, rowsUnder } from './pages.js';
 

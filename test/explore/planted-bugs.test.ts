@@ -182,6 +182,20 @@ const BUGS: Bug[] = [
       },
     }),
   },
+  {
+    name: 'takes any failed read for an absence',
+    fault: 'false-404',
+    steps: [(cluster) => cluster.create(Secret, named('licence')).then(() => create(cluster)), change({ size: 2 })],
+    shows: 'PersistentVolumeClaim default/data was deleted once, not 0 times.',
+    operator: ({ fixed }) => ({
+      async reconcile(_widget, { client }) {
+        const reading = client.get(Secret, 'licence');
+        if (await (fixed ? reading : reading.catch(() => undefined))) {
+          await client.apply(PersistentVolumeClaim, { ...volume, ...named('data') });
+        } else await client.delete(PersistentVolumeClaim, 'data');
+      },
+    }),
+  },
 ];
 
 describe.each(BUGS)('an operator that $name', ({ fault, steps, shows, operator }) => {

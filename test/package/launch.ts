@@ -9,8 +9,8 @@ import { WebPage } from './project/example.js';
 import type { Shell } from './run.js';
 
 /** Starts a program of the project, with no variable but those in `env`. */
-export function launch({ cwd, node = process.execPath }: Shell, file: string, env: Record<string, string>) {
-  const child = spawn(node, [file], { cwd, env: { HOME: cwd, ...env } });
+export function launch({ cwd, node = process.execPath }: Shell, args: string | string[], env: Record<string, string>) {
+  const child = spawn(node, [args].flat(), { cwd, env: { HOME: cwd, ...env } });
   const state = { child, output: '', exited: once(child, 'close') };
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (state.output += chunk));
   return state;

@@ -1,16 +1,21 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { build } from 'esbuild';
 import { ConfigMap } from 'kubewright/kinds';
+import ts from 'typescript';
 import { onBench } from '../support/bench.js';
+import { sharedCluster, unique } from '../support/cluster.js';
 import { kubewright } from '../support/command.js';
 import { eventually } from '../support/eventually.js';
-import { checkInitProject } from './init-project.js';
+import { findHelm } from '../support/helm.js';
+import { checkHelmInstall } from './helm-install.js';
+import { initProject } from './init-project.js';
 import { installProject, linkPackages } from './install.js';
 import { exerciseExample, launch } from './launch.js';
+import { followNestGuide, NEST, removeJestConfig } from './nest-project.js';
 import { pack, type Packed } from './pack.js';
 import { compileWithRefusals, type Refusals } from './refusals.js';
 import { run } from './run.js';
@@ -31,7 +36,7 @@ afterAll(() => rm(folder, { recursive: true, force: true }));
 
 describe('the tarball', () => {
   it('holds only built files, types and source maps, and nothing of the tests', () => {
-    const built = /^dist\/(core|testing|cli|nest|shared)\/src\/.*(?<!\.test)\.(js|d\.ts|js\.map)$/;
+    const built = /^dist\/(core|simulator|testing|cli|nest|shared)\/src\/.*(?<!\.test)\.(js|d\.ts|js\.map)$/;
     const others = packed.files.filter((path) => !built.test(path)).sort();
     expect(others).toEqual(['LICENSE', 'README.md', 'dist/THIRD-PARTY-LICENSES.txt', 'package.json']);
   });
@@ -48,14 +53,27 @@ describe('the tarball', () => {
       metafile: true,
     });
     const specifiers = Object.values(metafile.inputs).flatMap(({ imports }) => imports.map(({ path }) => path));
-    const bare = specifiers.filter((path) => !path.startsWith('.') && !isBuiltin(path));
+    const bare = specifiers.filter((path) => !/^[.#<]/.test(path) && !isBuiltin(path));
+    expect(bare.filter((path) => path.startsWith('rxjs/'))).toEqual([]);
     const imported = new Set(bare.map((path) => /^(@[^/]+\/)?[^/]+/.exec(path)![0]));
     const { dependencies, peerDependencies } = JSON.parse(await readFile(join(packed.source, 'package.json'), 'utf8'));
-    // client-node's declarations need @types/ws, and it does not depend on it. inversify is bundled, and is listed so
-    // that audits see it and users can import its decorators.
-    expect([...imported, '@types/ws', 'inversify'].sort()).toEqual(
-      Object.keys({ ...dependencies, ...peerDependencies }).sort(),
-    );
+    // client-node's declarations need @types/ws, and it does not depend on it.
+    expect([...imported, '@types/ws'].sort()).toEqual(Object.keys({ ...dependencies, ...peerDependencies }).sort());
+  });
+
+  it('has public types that name no library that is bundled, and so not installed', async () => {
+    const { exports, dependencies, peerDependencies } = JSON.parse(await readFile('package.json', 'utf8'));
+    const files = new Set(Object.values<{ types?: string }>(exports).flatMap(({ types }) => types ?? []));
+    const named = new Set<string>();
+    for (const file of files) {
+      const { importedFiles } = ts.preProcessFile(await readFile(join(packed.source, file), 'utf8'));
+      for (const { fileName } of importedFiles) {
+        if (fileName.startsWith('.')) files.add(join(dirname(file), fileName.replace(/\.js$/, '.d.ts')));
+        else if (!isBuiltin(fileName)) named.add(/^(@[^/]+\/)?[^/]+/.exec(fileName)![0]);
+      }
+    }
+    expect(named).toContain('winston');
+    expect([...named].filter((name) => !(name in { ...dependencies, ...peerDependencies }))).toEqual([]);
   });
 
   it('is clean under publint', async () => {
@@ -95,6 +113,57 @@ describe('a project that has installed the tarball', () => {
     onBench((bench) => exerciseExample(bench, { cwd }, file))(),
   );
 
+  describe('when it is bundled', () => {
+    /** Far from any node_modules. */
+    let image: string;
+    const buildInto = (entry: string, out: string) =>
+      run(cwd, 'sh', '-c', '"$0" "$@" 2>&1', 'node_modules/.bin/kubewright', 'build', entry, '--out', join(image, out));
+
+    beforeAll(async () => {
+      image = await mkdtemp(join(folder, 'image-'));
+      expect(await buildInto('main.ts', 'main.mjs')).toMatch(/^Wrote .* It needs no node_modules\.\n$/);
+    }, 120_000);
+
+    it('is under 3 MB, and runs the example with no node_modules', async () => {
+      expect((await stat(join(image, 'main.mjs'))).size).toBeLessThan(3e6);
+      await onBench((bench) => exerciseExample(bench, { cwd: image }, 'main.mjs'))();
+    });
+
+    it('says how to add client-node when a kubeconfig needs it', async () => {
+      const config = {
+        'current-context': 'a',
+        contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
+        clusters: [{ name: 'a', cluster: { server: sharedCluster().server } }],
+        users: [{ name: 'a', user: { 'auth-provider': { name: 'oidc', config: {} } } }],
+      };
+      await writeFile(join(image, 'kubeconfig'), JSON.stringify(config));
+      const operator = launch({ cwd: image }, 'main.mjs', { KUBECONFIG: 'kubeconfig' });
+      expect(await operator.exited).toEqual([1, null]);
+      expect(operator.output).toContain('Add --with-client-node to `kubewright build`.');
+    });
+
+    it('has a client-node that works if the app injects KUBE_CONFIG', async () => {
+      await buildInto('kube-config.ts', 'kube-config.mjs');
+      const program = launch({ cwd: image }, 'kube-config.mjs', { KUBECONFIG: sharedCluster().kubeconfigPath });
+      await program.exited;
+      expect(program.output).toMatch(/^v1\.\d+/m);
+    }, 120_000);
+
+    it('runs when esbuild has bundled it with no banner', async () => {
+      const flags = ['--bundle', '--platform=node', '--format=esm', `--outfile=${join(image, 'by-hand.mjs')}`];
+      await run(cwd, 'node_modules/.bin/esbuild', 'main.ts', ...flags);
+      await onBench((bench) => exerciseExample(bench, { cwd: image }, 'by-hand.mjs'))();
+    }, 120_000);
+  });
+
+  it('imports a CRD as the checkout does, with the formatter that is bundled', async () => {
+    const command = join(cwd, 'node_modules/.bin/kubewright');
+    await writeFile(join(cwd, 'crds.yaml'), await run(cwd, command, 'generate', 'crds', 'example.ts'));
+    const installed = await run(cwd, command, 'import', 'crds.yaml');
+    expect(installed).toContain('export interface WebPage extends');
+    expect(installed).toBe((await kubewright(['import', 'crds.yaml'], { cwd })).stdout);
+  });
+
   it(
     "runs the README's operator",
     onBench(async (bench) => {
@@ -120,16 +189,19 @@ describe('a project that has installed the tarball', () => {
 
   it('loads nothing of the command, the test kit or Nest when it imports kubewright', async () => {
     const loaded = await run(cwd, process.execPath, 'dist/loaded.js');
-    const own = new Set(loaded.match(/^file:.*\/node_modules\/kubewright\/.*$/gm));
+    const own = new Set(loaded.match(/^file:.*\/node_modules\/kubewright\/(?!.*provide-require).*$/gm));
     const maps = await Promise.all([...own].map((url) => readFile(new URL(`${url}.map`), 'utf8')));
     const sources = maps.flatMap((map) => JSON.parse(map).sources).join('\n');
     expect(new Set(sources.match(/(?<=\/packages\/)\w+(?=\/src\/)/g))).toEqual(new Set(['core']));
+    expect(sources).not.toContain('/core/src/schemas/');
     expect(loaded).toContain('/node_modules/rxjs/');
+    // From Node.js 22 on, importing it loads undici.
+    expect(loaded).not.toMatch(/^node:http$/m);
     expect(loaded).not.toMatch(/\/node_modules\/(@nestjs|@kubernetes|commander|esbuild|diff|tar|json-schema-to-\w+)\//);
   });
 
   it.each([
-    ['Jest, ES modules', /Tests: +2 passed, 2 total/],
+    ['Jest, ES modules', /Tests: +3 passed, 3 total/],
     ['node:test', /pass 1\n.*fail 0/],
   ])('passes a test under the documented set-up for %s', async (heading, summary) => {
     expect(await runDocumentedSetUp(cwd, heading)).toMatch(summary);
@@ -145,9 +217,25 @@ describe('a project that has installed the tarball', () => {
     expect(reported).toEqual(expected.map(({ line, reason }) => ({ line, message: expect.stringContaining(reason) })));
   });
 
-  it('creates a project whose tests pass', async () => {
-    await checkInitProject({ command: join(cwd, 'node_modules/.bin/kubewright'), folder: join(folder, 'My Op') });
-  }, 300_000);
+  describe('the project that its init creates', () => {
+    const group = `${unique('init')}.example.com`;
+    let project: string;
+
+    beforeAll(async () => {
+      project = join(folder, 'My Op');
+      await initProject(cwd, project, group);
+    }, 240_000);
+
+    it('passes its tests', async () => {
+      expect(await run(project, 'npm', 'test')).toMatch(/pass 3\n.*fail 0/);
+    }, 180_000);
+
+    (findHelm(process.env) || process.env.CI === 'true' ? it : it.skip)(
+      "is built and installed by Helm, and serves a webhook under the chart's ServiceAccount, with no cert-manager",
+      onBench((bench) => checkHelmInstall(bench, project, group)),
+      240_000,
+    );
+  });
 
   it('runs the installed command on a TypeScript module, and gives what the checkout gives', async () => {
     const args = ['generate', 'deploy', 'example.ts', '--name', 'pages', '-n', 'ops', '--image', 'pages:1'];
@@ -155,4 +243,26 @@ describe('a project that has installed the tarball', () => {
     expect(installed).toContain('name: webpages.example.com\n');
     expect(installed).toBe((await kubewright(args, { cwd: join(process.cwd(), 'test/package/project') })).stdout);
   });
+});
+
+describe(`a project from \`nest new\`, on Nest ${NEST}, after the steps of docs/nest.md`, () => {
+  let cwd: string;
+  const npm = (script: string): Promise<string> => run(cwd, 'sh', '-c', `npm run ${script} 2>&1`);
+
+  beforeAll(async () => {
+    cwd = await followNestGuide(join(folder, 'nest'), packed.tarball);
+  }, 300_000);
+
+  it("passes its own unit test, and the guide's e2e test with no cluster", async () => {
+    expect(await npm('test')).toMatch(/Tests: +1 passed, 1 total/);
+    const printed = await npm('test:e2e');
+    expect(printed).toMatch(/Tests: +2 passed, 2 total/);
+    expect(printed).not.toContain('REAL cluster');
+  }, 120_000);
+
+  it("passes that unit test and an operator's under the documented set-up for Jest, CommonJS", async () => {
+    await removeJestConfig(cwd);
+    for (const file of ['example.ts', 'example.test.ts']) await cp(join('test/package/project', file), join(cwd, file));
+    expect(await runDocumentedSetUp(cwd, 'Jest, CommonJS')).toMatch(/Tests: +4 passed, 4 total/);
+  }, 120_000);
 });

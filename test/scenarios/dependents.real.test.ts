@@ -3,13 +3,23 @@ import { KubeConfig } from '@kubernetes/client-node';
 import { ownerOf, type KubeObject, type ResourceOf } from 'kubewright';
 import { ClusterRole, ConfigMap, Deployment, PersistentVolumeClaim, Role, RoleBinding } from 'kubewright/kinds';
 import { Secret, Service, ServiceAccount, StatefulSet } from 'kubewright/kinds';
-import type { Class } from '../../packages/core/src/model/class.js';
+import type { Class } from '../../packages/core/src/api/class.js';
 import { kubeconfigText } from '../../packages/testing/src/control-plane/admin.js';
 import { onBench, type Bench } from '../support/bench.js';
 import { unique } from '../support/cluster.js';
 import { controller, dependent } from '../support/declare.js';
-import { begin, configMap, configMapNames, dependentWrites, replaced, respec, settled } from '../support/dependents.js';
-import { warning, workload, type Container } from '../support/dependents.js';
+import {
+  begin,
+  configMap,
+  configMapNames,
+  dependentWrites,
+  replaced,
+  respec,
+  settled,
+  warning,
+  workload,
+  type Container,
+} from '../support/dependents.js';
 import { eventually } from '../support/eventually.js';
 import { VirtualClock } from '../support/virtual-clock.js';
 import { Gadget, Gizmo, Widget } from '../support/widgets.js';
@@ -219,7 +229,9 @@ describe('changes that the server refuses', () => {
       await settled(bench);
       const { uid } = (await bench.get('a', StatefulSet)).metadata;
 
-      expect(await respec(bench, { text: 'two' }, 'ReconcileFailed')).toMatch(/^Dependent 'set': .*is invalid/);
+      expect(await respec(bench, { text: 'two' }, 'ReconcileFailed')).toMatch(
+        /^Dependent 'set': .*is invalid.*`onImmutableChange: 'recreate-orphan'`/s,
+      );
       bench.proxy.clear();
       for (const [index, gap] of [225, 450, 900].entries()) {
         await clock.advance(gap - 1);

@@ -5,13 +5,13 @@ import { z } from 'zod';
 import { defineResource, KubeClient, resourceType } from 'kubewright';
 import { ConfigMap, type Deployment, Event, Lease, Namespace, Pod, Secret, Service } from 'kubewright/kinds';
 import type { Manifest } from '../../packages/cli/src/generate/install.js';
-import { serveOffline } from '../../packages/cli/src/rights/offline-kinds.js';
-import { objectPath } from '../../packages/core/src/client/paths.js';
-import { groupOf } from '../../packages/core/src/model/resource.js';
+import { serveOffline } from '../../packages/core/src/internal.js';
+import { groupOf } from '../../packages/core/src/base/kinds.js';
+import { objectPath } from '../../packages/core/src/cluster/client/paths.js';
 import type { Crd } from '../../packages/core/src/schema/crd.js';
 import { WORDS } from '../support/awkward-app.js';
-import { type Bench, installKind, onBench } from '../support/bench.js';
-import { type Answer, unique } from '../support/cluster.js';
+import { installKind, onBench, type Bench } from '../support/bench.js';
+import { unique, type Answer } from '../support/cluster.js';
 import { kubewright } from '../support/command.js';
 import { controller, dependent, moduleOf } from '../support/declare.js';
 import { eventually } from '../support/eventually.js';
@@ -167,6 +167,8 @@ describe('doctor', () => {
       const fields = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties';
       await cluster.request('PATCH', path, [{ op: 'remove', path: `${fields}/on/description` }]);
       expect((await doctor()).stdout).toContain(`is outdated, first at ${fields}/on/description.`);
+      await cluster.request('PATCH', path, [{ op: 'add', path: `${fields}/on/maxLength`, value: 40 }]);
+      expect((await doctor()).stdout).toContain('- Lost: spec.on no longer has maxLength 40.');
       await cluster.request('PATCH', path, [{ op: 'add', path: `${fields}/newer`, value: { type: 'string' } }]);
       expect((await doctor()).stdout).toContain('has spec.newer, which this build lacks');
     }),

@@ -215,7 +215,7 @@ describe('nothing is destroyed', () => {
       ]);
       await bench.client.create(ConfigMap, { metadata: { name: 'a' } });
       await eventually(() => expect(bench.logged('error')[0]).toContain('is the primary itself'));
-      expect(bench.writes).toEqual([]);
+      expect(bench.writesBesideEvents).toEqual([]);
     }),
   );
 

@@ -110,7 +110,7 @@ describe('scheduling', () => {
       await bench.ready('a');
 
       for (let second = 1; second <= 8; second++) {
-        await eventually(() => expect(runtime.dispatchers[0]!.queue.active).toBe(0), { interval: 5 });
+        await eventually(() => expect(runtime.kindControllers[0]!.queue.active).toBe(0), { interval: 5 });
         await clock.advance(999);
         expect(seen).toHaveLength(second);
         await clock.advance(1);

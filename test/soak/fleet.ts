@@ -1,3 +1,4 @@
+import { shardLeaseName } from '../../packages/core/src/runtime/shards/shard-names.js';
 import type { Cluster } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
 import { startProxy } from '../support/proxy.js';
@@ -33,6 +34,7 @@ export class Fleet {
   constructor(
     private readonly cluster: Cluster,
     private readonly namespaces: readonly [string, string],
+    private readonly shards: number | undefined,
   ) {}
 
   get replicas(): Replica[] {
@@ -42,7 +44,7 @@ export class Fleet {
   /** Resolves when the new replica leads or stands by. */
   async add(): Promise<void> {
     const identity = `replica-${++this.started}`;
-    const leaderElection = { name: 'soak', namespace: this.namespaces[0], identity, ...TIMINGS };
+    const leaderElection = { name: 'soak', namespace: this.namespaces[0], identity, shards: this.shards, ...TIMINGS };
     const options = { leaderElection, namespaces: [...this.namespaces] };
     const replica = new Replica(await startProxy(this.cluster), options, 'test/soak/operator-main.ts');
     if (this.closed) return replica.close();
@@ -58,7 +60,7 @@ export class Fleet {
     this.pastLogs.push(...replica.logs.map(({ message }) => message));
   }
 
-  /** Waits until a living replica holds the Lease. */
+  /** Waits until a living replica holds the Lease, or with shards the first shard's. */
   leader(): Promise<Replica> {
     return eventually(
       async () => {
@@ -71,7 +73,8 @@ export class Fleet {
   }
 
   async lease(): Promise<{ holderIdentity: string; leaseTransitions: number }> {
-    const path = `/apis/coordination.k8s.io/v1/namespaces/${this.namespaces[0]}/leases/soak`;
+    const name = this.shards ? shardLeaseName('soak', 0, this.shards) : 'soak';
+    const path = `/apis/coordination.k8s.io/v1/namespaces/${this.namespaces[0]}/leases/${name}`;
     return (await this.cluster.request<{ spec: never }>('GET', path)).body.spec;
   }
 
@@ -89,7 +92,9 @@ export class Fleet {
     const dead = [...this.byIdentity].filter(([, { child }]) => child.exitCode !== null || child.signalCode !== null);
     const messages = [...this.pastLogs, ...this.replicas.flatMap(({ logs }) => logs.map(({ message }) => message))];
     return [
-      ...dead.map(([identity]) => `${identity} has ended by itself.`),
+      ...dead.map(
+        ([identity, { child }]) => `${identity} has ended by itself, with ${child.signalCode ?? child.exitCode}.`,
+      ),
       ...messages.filter((message) => / broke: |Cannot read properties|is not a function/.test(message)),
     ];
   }

@@ -1,18 +1,23 @@
 import { parseArgs } from 'node:util';
-import { messageOf } from '../../packages/core/src/model/errors.js';
+import { isShardCount, SHARDS_RULE } from '../../packages/core/src/app/options/operating-options.js';
+import { messageOf } from '../../packages/core/src/base/errors.js';
 import { reportOf } from './report.js';
 import { soak } from './soak.js';
 
-const USAGE = 'Usage: npm run soak -- [--seed 1] [--minutes 10] [--objects 500]';
+const USAGE = 'Usage: npm run soak -- [--seed 1] [--minutes 10] [--objects 500] [--shards N]';
 
-function readOptions(): { seed: number; minutes: number; objects: number } {
+function readOptions(): { seed: number; minutes: number; objects: number; shards?: number } {
   const text = (fallback: string) => ({ type: 'string', default: fallback }) as const;
-  const { values } = parseArgs({ options: { seed: text('1'), minutes: text('10'), objects: text('500') } });
+  const { values } = parseArgs({
+    options: { seed: text('1'), minutes: text('10'), objects: text('500'), shards: { type: 'string' } },
+  });
   const [seed, minutes, objects] = [Number(values.seed), Number(values.minutes), Number(values.objects)];
   if (!Number.isSafeInteger(seed)) throw new Error('--seed must be a whole number.');
   if (!(minutes > 0 && minutes <= 600)) throw new Error('--minutes must be above 0, and at most 600.');
   if (!Number.isInteger(objects) || objects < 5 || objects > 5000) throw new Error('--objects must be from 5 to 5000.');
-  return { seed, minutes, objects };
+  const shards = values.shards === undefined ? undefined : Number(values.shards);
+  if (shards !== undefined && !isShardCount(shards)) throw new Error(`--shards is ${values.shards}. ${SHARDS_RULE}`);
+  return { seed, minutes, objects, shards };
 }
 
 function fail(message: string, code: number): never {

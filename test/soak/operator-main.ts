@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Registry } from 'prom-client';
 import { METRICS, type OperatorOptions } from 'kubewright';
-import { ConfigMap, Secret } from 'kubewright/kinds';
+import { ConfigMap, Secret, ServiceAccount } from 'kubewright/kinds';
 import { assemble } from '../../packages/core/src/app/operator.js';
 import { planApp } from '../../packages/core/src/app/plan.js';
 import { controller, dependent, moduleOf } from '../support/declare.js';
@@ -14,7 +14,13 @@ const elsewhere = options.namespaces![1];
 
 const page = dependent(
   { name: 'page', resource: ConfigMap },
-  { desired: ({ spec }) => ({ data: { text: spec.text! } }) },
+  {
+    async desired({ metadata, spec }, ctx) {
+      // One Widget in ten rests on a read that takes a GET. If all did, a change of the licence would act as a resync.
+      const isLicensed = !/^w\d*0$/.test(metadata.name) || (await ctx.get(ServiceAccount, 'licence'));
+      return isLicensed ? { data: { text: spec.text! } } : null;
+    },
+  },
 );
 const parts = dependent(
   { name: 'parts', resource: ConfigMap, dependsOn: [page] },
@@ -33,7 +39,12 @@ const mirror = dependent(
 );
 const widgets = controller(
   // A resync would mend what was lost, and so hide it.
-  { dependents: [page, parts, mirror], resyncEvery: '24h', retry: { maxDelay: '5s' } },
+  {
+    dependents: [page, parts, mirror],
+    reads: [{ resource: ServiceAccount, cache: 'metadata' }],
+    resyncEvery: '24h',
+    retry: { maxDelay: '5s' },
+  },
   { reconcile: ({ spec }) => ({ status: { text: spec.text } }) },
 );
 
@@ -42,10 +53,13 @@ const registry = operator.get<Registry>(METRICS);
 
 async function vitals(): Promise<Omit<Vitals, 'sockets'>> {
   const series = (await registry.metrics()).match(/^(?!process_|nodejs_)\w/gm)!.length;
+  // What is remembered of Events has a limit of its own, some megabytes, and would hide a leak or pass for one.
+  const remembered = runtime['events']['recorder']['aggregator'];
+  for (const lru of [remembered['series'], remembered['distinctMessages'], remembered['allowances']]) lru.clear();
   gc!();
   return {
     cached: cache.informers.reduce((sum, { store }) => sum + [...store.list()].length, 0),
-    tracked: runtime.dispatchers.flatMap(({ tracked }) => tracked).length,
+    tracked: runtime.kindControllers.flatMap(({ tracked }) => tracked).length,
     histories: runtime.history.size,
     timers: process.getActiveResourcesInfo().filter((resource) => resource === 'Timeout').length,
     series,

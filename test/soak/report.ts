@@ -13,7 +13,10 @@ const VITALS: Readonly<Record<keyof Vitals, string>> = Object.freeze({
 });
 
 /** Markdown for docs/operations.md. */
-export function reportOf({ seed, minutes, objects }: Omit<SoakOptions, 'onProgress'>, result: SoakResult): string {
+export function reportOf(
+  { seed, minutes, objects, shards }: Omit<SoakOptions, 'onProgress'>,
+  result: SoakResult,
+): string {
   const { faults, rests, silence, churn } = result;
   const count = (value: number): string => value.toLocaleString('en');
   const seconds = rests.map((rest) => rest.seconds);
@@ -23,7 +26,7 @@ export function reportOf({ seed, minutes, objects }: Omit<SoakOptions, 'onProgre
     key === 'heap' ? (vitals.heap / 2 ** 20).toFixed(1) : count(vitals[key]);
   const kinds = [...faults].sort().map(([name, times]) => `${name}: ${times}`);
   return [
-    `\`npm run soak -- --seed ${seed} --minutes ${minutes} --objects ${objects}\`, on ${machine}, Node ${process.version} and Kubernetes ${result.version}:`,
+    `\`npm run soak -- --seed ${seed} --minutes ${minutes} --objects ${objects}${shards ? ` --shards ${shards}` : ''}\`, on ${machine}, Node ${process.version} and Kubernetes ${result.version}:`,
     '',
     '| Under faults | |',
     '| --- | --- |',
@@ -34,6 +37,7 @@ export function reportOf({ seed, minutes, objects }: Omit<SoakOptions, 'onProgre
     `| Wait for rest, after each round | ${Math.min(...seconds).toFixed(1)} to ${Math.max(...seconds).toFixed(1)} s |`,
     ...(silence ? [`| Wait for rest, with watches left silent | ${silence.seconds.toFixed(0)} s |`] : []),
     `| At the last rest | ${count(last.widgets)} Widgets, ${count(last.dependents)} dependents |`,
+    `| Wanted dependents among ${count(result.deletions)} that were deleted | 0 |`,
     '| Not converged, missing, orphaned, doubled or terminating | 0 |',
     `| Writes in ${result.quiet / 1000} s at rest | 0 |`,
     '',

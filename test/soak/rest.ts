@@ -14,21 +14,26 @@ export interface Snapshot {
   readonly secrets: readonly Holder[];
 }
 
+/** The dependents that a Widget asks for, by kind and name. */
+export function wishesOf({ metadata: { name, uid }, spec }: Widget): Map<string, { uid: string; text: string }> {
+  const text = spec.text!;
+  const names = [name, ...spec.names!.map((part) => `${name}-${part}`)];
+  const wishes = new Map(names.map((one) => [`ConfigMap ${one}`, { uid, text }]));
+  if (spec.size > 1) wishes.set(`Secret ${name}`, { uid, text: Buffer.from(text).toString('base64') });
+  return wishes;
+}
+
 /** How the cluster differs from what its Widgets ask for. It shares no code with the operator. */
 export function problemsOf({ widgets, configMaps, secrets }: Snapshot): string[] {
   const problems: string[] = [];
-  const wanted = new Map<string, { uid: string; text: string }>();
+  const wanted = new Map(widgets.flatMap((widget) => [...wishesOf(widget)]));
   for (const { metadata, spec, status } of widgets) {
-    const { name, uid, generation, deletionTimestamp } = metadata;
+    const { name, generation, deletionTimestamp } = metadata;
     const ready = status?.conditions?.find(({ type }) => type === 'Ready');
     if (deletionTimestamp) problems.push(`Widget ${name} is left terminating, with ${metadata.finalizers}.`);
     else if (ready?.status !== 'True' || ready.observedGeneration !== generation || status?.text !== spec.text) {
       problems.push(`Widget ${name} has not converged at generation ${generation}: ${JSON.stringify(status)}`);
     }
-    const text = spec.text!;
-    for (const one of [name, ...spec.names!.map((part) => `${name}-${part}`)])
-      wanted.set(`ConfigMap ${one}`, { uid, text });
-    if (spec.size > 1) wanted.set(`Secret ${name}`, { uid, text: Buffer.from(text).toString('base64') });
   }
 
   for (const [kind, objects] of Object.entries({ ConfigMap: configMaps, Secret: secrets })) {

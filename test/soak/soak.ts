@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { startControlPlane, type ControlPlane } from 'kubewright/testing';
 import { installKind } from '../support/bench.js';
 import { clusterOf } from '../support/cluster.js';
+import { startRestorableControlPlane, type RestorableControlPlane } from '../support/etcd-restore.js';
 import { Widget } from '../support/widgets.js';
 import { churn, type Churn } from './churn.js';
 import { Dice } from './dice.js';
@@ -9,12 +9,15 @@ import { CONNECTION_FAULTS, PROCESS_FAULTS, inflict, type Stage } from './faults
 import { Fleet } from './fleet.js';
 import { Load, pathsIn } from './load.js';
 import { comeToRest, type Rest } from './rest.js';
+import { DeletionWatch } from './wanted.js';
 
 export interface SoakOptions {
   readonly seed: number;
   /** Of changes under faults. Start-up, the rests and the churn come on top. */
   readonly minutes: number;
   readonly objects: number;
+  /** With shards both replicas work, and "the leader" is the holder of the first shard. */
+  readonly shards?: number;
   onProgress(line: string): void;
 }
 
@@ -23,6 +26,8 @@ export interface SoakResult {
   readonly faults: ReadonlyMap<string, number>;
   readonly changes: number;
   readonly writes: number;
+  /** Deletions of dependents by the operator or the garbage collector, each found to be of something unwanted. */
+  readonly deletions: number;
   readonly leaderChanges: number;
   readonly rests: readonly Rest[];
   /** How long the operator took to get over watches that stayed silent. Absent in a short soak. */
@@ -38,21 +43,23 @@ const REST_TIMEOUT = 150_000;
 
 /** Rejects with what it found wrong. Either way it leaves no process behind. */
 export async function soak(options: SoakOptions): Promise<SoakResult> {
-  const controlPlane = await startControlPlane({ onProgress: options.onProgress });
+  const controlPlane = await startRestorableControlPlane({ onProgress: options.onProgress });
   let fleet: Fleet | undefined;
+  const over = new AbortController();
   try {
     if (!controlPlane.hasGarbageCollector) throw new Error('The soak needs a control plane with a garbage collector.');
     const cluster = clusterOf(controlPlane);
     const namespaces = [await cluster.createNamespace('soak'), await cluster.createNamespace('elsewhere')] as const;
     await installKind(cluster, Widget);
-    fleet = new Fleet(cluster, namespaces);
+    fleet = new Fleet(cluster, namespaces, options.shards);
     await Promise.all([fleet.add(), fleet.add(), controlPlane.refreshGarbageCollector()]);
-    return await perform(options, { controlPlane, fleet, namespaces });
+    return await perform(options, { controlPlane, fleet, namespaces, over: over.signal });
   } catch (error) {
     const lastLines = fleet?.replicas.flatMap(({ logs }) => logs.slice(-8));
     for (const line of lastLines ?? []) options.onProgress(JSON.stringify(line));
     throw error;
   } finally {
+    over.abort();
     await fleet?.close();
     await controlPlane.stop();
   }
@@ -64,16 +71,30 @@ async function perform(
     controlPlane,
     fleet,
     namespaces,
-  }: { controlPlane: ControlPlane; fleet: Fleet; namespaces: readonly [string, string] },
+    over,
+  }: { over: AbortSignal; controlPlane: RestorableControlPlane; fleet: Fleet; namespaces: readonly [string, string] },
 ): Promise<SoakResult> {
   const scene = { cluster: clusterOf(controlPlane), paths: pathsIn(namespaces), fleet };
   const load = new Load(scene.cluster, scene.paths, objects, new Dice(`${seed}/load`));
-  const stage = (track: string): Stage => ({ fleet, controlPlane, dice: new Dice(`${seed}/${track}`) });
+  let lastInTurn = Promise.resolve(true);
+  const inTurn: Stage['inTurn'] = (fault) => (lastInTurn = lastInTurn.then(fault));
+  const stage = (track: string): Stage => ({
+    ...scene,
+    controlPlane,
+    load,
+    inTurn,
+    dice: new Dice(`${seed}/${track}`),
+  });
   const short = minutes < 1;
   const quiet = short ? 1500 : 5000;
   const tally = new Map<string, number>();
   const rests: Rest[] = [];
   await load.populate();
+  const deletions = new DeletionWatch(scene.cluster, scene.paths, load.deleted);
+  over.addEventListener('abort', () => deletions.stop());
+  const assertNothingWantedWasDeleted = (): void => {
+    if (deletions.problems.length > 0) throw new Error(deletions.problems.slice(0, 20).join('\n  '));
+  };
 
   const rounds = Math.ceil(minutes / ROUND_MINUTES);
   const half = (minutes * 60_000) / rounds / 2;
@@ -101,6 +122,7 @@ async function perform(
       comeToRest(scene, { quiet, timeout: REST_TIMEOUT }),
       controlPlane.refreshGarbageCollector(),
     ]);
+    assertNothingWantedWasDeleted();
     rests.push(rest);
     onProgress(`Round ${round} of ${rounds} has come to rest, after ${totalOf(tally)} faults so far.`);
   }
@@ -116,11 +138,15 @@ async function perform(
     await underLoad(load, () => delay(5000));
     silence = await comeToRest(scene, { quiet, timeout: REST_TIMEOUT });
   }
+  deletions.stop();
+  assertNothingWantedWasDeleted();
+  if (deletions.judged === 0) throw new Error('No deletion of a dependent was seen, so none was checked.');
   return {
     version: controlPlane.version,
     faults: tally,
     changes: load.changes,
     writes: fleet.countWrites(),
+    deletions: deletions.judged,
     leaderChanges: (await fleet.lease()).leaseTransitions,
     rests,
     silence,

@@ -1,43 +1,35 @@
 import { Writable } from 'node:stream';
 import winston from 'winston';
-import type {
-  Condition,
-  KubeClient,
-  KubeObject,
-  ModuleMetadata,
-  OperatorOptions,
-  ResourceType,
-  WriteOf,
-} from 'kubewright';
+import type { KubeClient, KubeObject, ModuleMetadata, OperatorOptions } from 'kubewright';
+import type { Class } from '../../packages/core/src/api/class.js';
 import { assemble, type Assembly } from '../../packages/core/src/app/operator.js';
 import { planApp } from '../../packages/core/src/app/plan.js';
-import type { Api } from '../../packages/core/src/client/api.js';
-import { createHttpTransport } from '../../packages/core/src/client/http-transport.js';
-import { createKubeClient } from '../../packages/core/src/client/kube-client.js';
-import { createApi } from '../../packages/core/src/client/rest-api.js';
-import type { Transport } from '../../packages/core/src/client/transport.js';
-import { conditionsOf } from '../../packages/core/src/dispatch/status.js';
-import type { Class } from '../../packages/core/src/model/class.js';
-import { systemClock, type Clock } from '../../packages/core/src/model/clock.js';
-import type { KindNames } from '../../packages/core/src/model/resource.js';
+import { systemClock, type Clock } from '../../packages/core/src/base/clock.js';
+import type { KindNames } from '../../packages/core/src/base/kinds.js';
+import type { Api } from '../../packages/core/src/cluster/client/api.js';
+import { createHttpTransport } from '../../packages/core/src/cluster/client/http-transport.js';
+import { createKubeClient } from '../../packages/core/src/cluster/client/kube-client.js';
+import { createApi } from '../../packages/core/src/cluster/client/rest-api.js';
+import type { Transport } from '../../packages/core/src/cluster/client/transport.js';
 import { buildCrd } from '../../packages/core/src/schema/crd.js';
 import { schemaOf } from '../../packages/core/src/schema/define-resource.js';
 import { watchLag } from '../../packages/testing/src/cluster/watch-lag.js';
 import type { LogLine } from '../../packages/testing/src/module/test-logger.js';
-import { sharedCluster, unique, type Cluster } from './cluster.js';
+import { sharedCluster, type Cluster } from './cluster.js';
 import { moduleOf } from './declare.js';
 import { eventually } from './eventually.js';
 import { startProxy, type ApiProxy } from './proxy.js';
+import { WidgetBench, fail, type AnyType } from './widget-bench.js';
 import { Gadget, Gizmo, Widget } from './widgets.js';
 
 export type { LogLine };
+export { conditionOf } from './widget-bench.js';
 
 type App = Class | Class[] | ModuleMetadata;
 type StartOptions = OperatorOptions & { clock?: Clock };
-type AnyType<T extends KubeObject> = ResourceType<T, unknown>;
 
 /** A namespace of its own on a real server, with operators that reach it through a proxy. */
-export class Bench {
+export class Bench extends WidgetBench {
   /** Somebody other than the operator, in this bench's namespace. It does not pass the proxy. */
   readonly client: KubeClient;
   readonly logs: LogLine[] = [];
@@ -50,6 +42,7 @@ export class Bench {
     readonly proxy: ApiProxy,
     readonly namespace: string,
   ) {
+    super();
     this.transport = createHttpTransport({ kubeConfig: cluster.kubeConfig, env: {} });
     this.api = createApi({ transport: this.transport, clock: systemClock });
     this.client = this.clientAs('somebody');
@@ -64,10 +57,6 @@ export class Bench {
   clientAs(fieldManager: string): KubeClient {
     const resolve = (type: object): KindNames => type as KindNames;
     return createKubeClient({ api: this.api, resolve, fieldManager, namespace: this.namespace });
-  }
-
-  logged(level: string): string[] {
-    return this.logs.filter((line) => line.level === level).map(({ message }) => message);
   }
 
   /** Takes a module, a list of controllers, or a module's metadata. It is confined to this namespace unless told. */
@@ -99,35 +88,6 @@ export class Bench {
     this.running.clear();
   }
 
-  create(name: string, spec: WriteOf<typeof Widget>['spec'] = {}, metadata: object = {}): Promise<Widget> {
-    return this.client.create(Widget, { metadata: { name, ...metadata }, spec });
-  }
-
-  /** Waits until the object exists. */
-  get<T extends KubeObject = Widget>(name: string, type: AnyType<T> = Widget as never): Promise<T> {
-    return eventually(async () => (await this.client.get(type, name)) ?? fail(`${name} does not exist`));
-  }
-
-  gone(name: string, type: AnyType<KubeObject> = Widget): Promise<void> {
-    return eventually(async () => void ((await this.client.get(type, name)) && fail(`${name} still exists`)));
-  }
-
-  /** Waits until `Ready` has this reason at the object's generation, and gives the condition. */
-  ready(name: string, reason = 'Reconciled', type: AnyType<KubeObject> = Widget): Promise<Condition> {
-    return eventually(async () => {
-      const object = await this.get(name, type);
-      const ready = conditionOf(object, 'Ready');
-      const current = ready?.reason === reason && ready.observedGeneration === object.metadata.generation;
-      return current ? ready : fail(`Ready of ${name} is ${JSON.stringify(ready)}, not ${reason}`);
-    });
-  }
-
-  /** Forces a run that changes nothing, and waits for it. */
-  async poke(name: string, type: AnyType<KubeObject> = Widget): Promise<void> {
-    await this.client.patch(type, name, { metadata: { annotations: { poke: unique('poke') } } });
-    await this.idle();
-  }
-
   /** Waits until every watch has delivered all that the server holds, and no pass is running or queued. */
   idle(): Promise<void> {
     return eventually(
@@ -152,17 +112,9 @@ export class Bench {
   }
 
   private assertNoWork(): void {
-    const queues = [...this.running].flatMap(({ runtime }) => runtime.dispatchers).map(({ queue }) => queue);
+    const queues = [...this.running].flatMap(({ runtime }) => runtime.kindControllers).map(({ queue }) => queue);
     if (queues.some(({ waiting, active }) => waiting + active > 0)) fail('The operator is still working');
   }
-}
-
-export function conditionOf(object: KubeObject, type: string): Condition | undefined {
-  return conditionsOf(object).find((condition) => condition.type === type);
-}
-
-function fail(message: string): never {
-  throw new Error(message);
 }
 
 /** Installs the CRD of a `defineResource` kind whose names are fixed text. */

@@ -6,11 +6,14 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inspect } from 'node:util';
 import { afterEach } from '@jest/globals';
-import type { Api } from '../../packages/core/src/client/api.js';
-import { createHttpTransport, type HttpTransportOptions } from '../../packages/core/src/client/http-transport.js';
-import { createApi } from '../../packages/core/src/client/rest-api.js';
-import type { Transport } from '../../packages/core/src/client/transport.js';
-import { systemClock } from '../../packages/core/src/model/clock.js';
+import { systemClock } from '../../packages/core/src/base/clock.js';
+import type { Api } from '../../packages/core/src/cluster/client/api.js';
+import {
+  createHttpTransport,
+  type HttpTransportOptions,
+} from '../../packages/core/src/cluster/client/http-transport.js';
+import { createApi } from '../../packages/core/src/cluster/client/rest-api.js';
+import type { Transport } from '../../packages/core/src/cluster/client/transport.js';
 
 export interface Listener {
   readonly port: number;
@@ -68,10 +71,10 @@ export class ClientBench {
     return { transport, api: createApi({ transport, clock: options.clock ?? systemClock }) };
   }
 
-  async listen(server: Server): Promise<Listener> {
+  async listen(server: Server, address = '127.0.0.1'): Promise<Listener> {
     const sockets: Socket[] = [];
     server.on('connection', (socket) => sockets.push(socket.on('error', () => undefined)));
-    await once(server.listen(0, '127.0.0.1'), 'listening');
+    await once(server.listen(0, address), 'listening');
     this.cleanUps.push(() => {
       server.close();
       for (const socket of sockets) socket.destroy();
@@ -87,18 +90,18 @@ export class ClientBench {
   }
 
   /** An HTTP proxy that leads every tunnel to one loopback port, whatever name it is asked for. */
-  async httpProxy(port: number): Promise<Listener & { tunnels: IncomingMessage[] }> {
+  async httpProxy(port: number, address?: string): Promise<Listener & { tunnels: IncomingMessage[] }> {
     const tunnels: IncomingMessage[] = [];
     const server = createServer().on('connect', (request: IncomingMessage, socket: Socket) => {
       tunnels.push(request);
       socket.write('HTTP/1.1 200 OK\r\n\r\n');
       splice(socket, port);
     });
-    return { ...(await this.listen(server)), tunnels };
+    return { ...(await this.listen(server, address)), tunnels };
   }
 
   /** The same, in SOCKS 5 without authentication. `names` are the host names that it was asked for. */
-  async socksProxy(port: number): Promise<Listener & { names: string[] }> {
+  async socksProxy(port: number, address?: string): Promise<Listener & { names: string[] }> {
     const names: string[] = [];
     const server = createTcpServer((socket) => {
       socket.once('data', () => {
@@ -110,7 +113,7 @@ export class ClientBench {
         });
       });
     });
-    return { ...(await this.listen(server)), names };
+    return { ...(await this.listen(server, address)), names };
   }
 }
 

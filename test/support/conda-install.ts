@@ -1,5 +1,5 @@
 import { mkdir } from 'node:fs/promises';
-import { messageOf, SetupError } from '../../packages/core/src/model/errors.js';
+import { messageOf, SetupError } from '../../packages/core/src/base/errors.js';
 import { findInstallers, type Installer } from '../../packages/testing/src/control-plane/conda.js';
 import { install, type Source, type Surroundings } from '../../packages/testing/src/control-plane/install.js';
 import { cacheFolder } from '../../packages/testing/src/control-plane/provide.js';

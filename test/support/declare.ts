@@ -1,5 +1,7 @@
 import { ControllerConfiguration, Dependent, Finalizer, Module } from 'kubewright';
 import type {
+  AnyKindDependent,
+  AnyKindDependentOptions,
   ControllerOptions,
   DependentOptions,
   DependentResource,
@@ -10,7 +12,7 @@ import type {
   ModuleMetadata,
   Reconciler,
 } from 'kubewright';
-import type { Class } from '../../packages/core/src/model/class.js';
+import type { Class } from '../../packages/core/src/api/class.js';
 import { Widget } from './widgets.js';
 
 // Decorated classes in one expression each, so that a test shows only what it is about.
@@ -38,6 +40,15 @@ export function dependent<R extends KubeObject, W, P extends KubeObject = Widget
 ): Class<DependentResource<R, P, W>> {
   const target = classWith(`${options.name}Dependent`, methods);
   Dependent(options)(target as never);
+  return target;
+}
+
+export function anyKind<P extends KubeObject = Widget>(
+  options: Omit<AnyKindDependentOptions, 'anyKind'>,
+  methods: AnyKindDependent<P>,
+): Class<AnyKindDependent<P>> {
+  const target = classWith(`${options.name}Dependent`, methods);
+  Dependent({ ...options, anyKind: true })(target as never);
   return target;
 }
 

@@ -1,6 +1,6 @@
 import type { Desired, DependentOptions, DependentResource, KubeObject, ResourceOf, ResourceType } from 'kubewright';
 import { ConfigMap, Event, type Deployment } from 'kubewright/kinds';
-import type { Class } from '../../packages/core/src/model/class.js';
+import type { Class } from '../../packages/core/src/api/class.js';
 import type { Bench } from './bench.js';
 import { dependent } from './declare.js';
 import { eventually } from './eventually.js';
@@ -89,4 +89,21 @@ export function warning(bench: Bench, reason: string): Promise<string | undefine
     if (!event) throw new Error(`There is no Event with the reason ${reason}`);
     return event.message;
   });
+}
+
+/** The messages of the Events with this reason, as they are now. */
+export async function eventMessages(bench: Bench, reason: string): Promise<(string | undefined)[]> {
+  const events = await bench.client.list(Event, { namespace: bench.namespace });
+  return events.filter((event) => event.reason === reason).map(({ message }) => message);
+}
+
+/** A ConfigMap is ready once somebody has given it the label `ready`, with its text as the value. */
+export function isLabelledReady({ metadata, data }: Config): boolean {
+  return metadata.labels?.ready !== undefined && metadata.labels.ready === data?.text;
+}
+
+export async function labelReady(bench: Bench, name: string): Promise<void> {
+  const { data } = await bench.get(name, ConfigMap);
+  await bench.client.patch(ConfigMap, name, { metadata: { labels: { ready: data!.text! } } });
+  await bench.idle();
 }

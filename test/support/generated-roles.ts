@@ -4,20 +4,19 @@ import type { OperatorOptions } from 'kubewright';
 import { isAllowed } from '../../packages/cli/src/doctor/rights.js';
 import type { Install, Manifest } from '../../packages/cli/src/generate/install.js';
 import { rbacManifests, roleManifests } from '../../packages/cli/src/generate/rbac.js';
-import { serveOffline } from '../../packages/cli/src/rights/offline-kinds.js';
-import { type Right, rightsOf } from '../../packages/cli/src/rights/rights.js';
+import { serveOffline, rightsOf, type Right } from '../../packages/core/src/internal.js';
+import type { Class } from '../../packages/core/src/api/class.js';
 import type { Assembly } from '../../packages/core/src/app/operator.js';
 import { planApp } from '../../packages/core/src/app/plan.js';
-import type { Api } from '../../packages/core/src/client/api.js';
-import { createHttpTransport } from '../../packages/core/src/client/http-transport.js';
-import { objectPath } from '../../packages/core/src/client/paths.js';
-import { createApi } from '../../packages/core/src/client/rest-api.js';
-import type { Class } from '../../packages/core/src/model/class.js';
-import { type Clock, systemClock } from '../../packages/core/src/model/clock.js';
-import { hasCode } from '../../packages/core/src/model/errors.js';
-import { apiVersionOf, groupOf, type KindNames } from '../../packages/core/src/model/resource.js';
-import { type Bench, onBench } from './bench.js';
-import { type Cluster, unique } from './cluster.js';
+import { systemClock, type Clock } from '../../packages/core/src/base/clock.js';
+import { hasCode } from '../../packages/core/src/base/errors.js';
+import { apiVersionOf, groupOf, type KindNames } from '../../packages/core/src/base/kinds.js';
+import type { Api } from '../../packages/core/src/cluster/client/api.js';
+import { createHttpTransport } from '../../packages/core/src/cluster/client/http-transport.js';
+import { objectPath } from '../../packages/core/src/cluster/client/paths.js';
+import { createApi } from '../../packages/core/src/cluster/client/rest-api.js';
+import { onBench, type Bench } from './bench.js';
+import { unique, type Cluster } from './cluster.js';
 import { eventually } from './eventually.js';
 
 /** Starts an app as a new ServiceAccount that has what `generate rbac` grants, and nothing else. */
@@ -62,7 +61,11 @@ export function userOf({ name, namespace }: Install): string {
 }
 
 /** `base`, with a token of the ServiceAccount in place of its user. */
-async function kubeConfigOf(cluster: Cluster, { name, namespace }: Install, base: KubeConfig): Promise<KubeConfig> {
+export async function kubeConfigOf(
+  cluster: Cluster,
+  { name, namespace }: Install,
+  base: KubeConfig,
+): Promise<KubeConfig> {
   const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`;
   const { body } = await cluster.request<{ status: { token: string } }>('POST', path, { spec: {} });
   const kubeConfig = new KubeConfig();
@@ -71,7 +74,7 @@ async function kubeConfigOf(cluster: Cluster, { name, namespace }: Install, base
 }
 
 /** The authorizer learns of roles by a watch. */
-function untilAllowed(cluster: Cluster, install: Install, rights: readonly Right[]): Promise<void> {
+export function untilAllowed(cluster: Cluster, install: Install, rights: readonly Right[]): Promise<void> {
   const oneOfEachRole = [...new Map(rights.map((right) => [right.namespace, right])).values()];
   return asAccount(cluster, install, (api) =>
     eventually(async () => {
@@ -110,7 +113,7 @@ async function untilOwnersAreKnown({ cluster, namespace }: Bench, owners: readon
   }
 }
 
-async function asAccount<T>(cluster: Cluster, install: Install, work: (api: Api) => Promise<T>): Promise<T> {
+export async function asAccount<T>(cluster: Cluster, install: Install, work: (api: Api) => Promise<T>): Promise<T> {
   const transport = createHttpTransport({
     kubeConfig: cluster.kubeConfig,
     env: {},

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { SetupError } from '../../packages/core/src/model/errors.js';
+import { SetupError } from '../../packages/core/src/base/errors.js';
 import { findProgram, pathFolders } from '../../packages/testing/src/control-plane/binaries.js';
 import { createEnvironment, findInstallers, type Installer } from '../../packages/testing/src/control-plane/conda.js';
 import type { Source, Surroundings } from '../../packages/testing/src/control-plane/install.js';

@@ -19,7 +19,7 @@ export class Replica {
     options: OperatorOptions,
     main = 'test/support/replica-main.ts',
   ) {
-    const args = ['--expose-gc', '--import', 'tsx', main, JSON.stringify(options)];
+    const args = ['--expose-gc', ...(main.endsWith('.ts') ? ['--import', 'tsx'] : []), main, JSON.stringify(options)];
     const env = { PATH: process.env.PATH, KUBECONFIG: proxy.kubeconfigPath };
     this.child = spawn(process.execPath, args, { env, stdio: ['pipe', 'pipe', 'inherit'] });
     this.ended = once(this.child, 'close');

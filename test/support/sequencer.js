@@ -1,6 +1,7 @@
 import Sequencer from '@jest/test-sequencer';
 
-const SLOW = /package\.real|soak\.real|conformance\.real|webpage\.real|leadership\.real|control-plane\.real/;
+const SLOW =
+  /package\.real|shards\.real|soak\.real|conformance\.real|webpage\.real|leadership\.real|control-plane\.real/;
 
 /** With no timings from an earlier run, Jest goes by file size, and the slowest files are short. */
 export default class SlowFirst extends Sequencer {

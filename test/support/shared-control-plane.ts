@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf, SetupError } from '../../packages/core/src/model/errors.js';
+import { messageOf, SetupError } from '../../packages/core/src/base/errors.js';
 import type { Binaries } from '../../packages/testing/src/control-plane/binaries.js';
 import { provideBinaries } from '../../packages/testing/src/control-plane/provide.js';
 import { startControlPlane } from '../../packages/testing/src/index.js';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../packages/core/src/model/object.js';
+import type { KubeObject } from '../../packages/core/src/api/object.js';
 
 /** A Widget as the server might hold it, for tests that need no server. */
 export function stored(metadata: Partial<KubeObject['metadata']> = {}, rest: object = {}): KubeObject {

@@ -1,5 +1,5 @@
 import { parseAllDocuments } from 'yaml';
-import type { JsonObject } from '../../packages/core/src/model/json.js';
+import type { JsonObject } from '../../packages/core/src/base/json.js';
 
 export type Manifest = JsonObject & { apiVersion: string; kind: string; metadata: { name: string } };
 

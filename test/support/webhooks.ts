@@ -1,6 +1,6 @@
 import { Admission, type AdmissionHandler, type KubeObject } from 'kubewright';
-import type { AdmissionOptions } from '../../packages/core/src/model/admission.js';
-import type { Class } from '../../packages/core/src/model/class.js';
+import type { AdmissionOptions } from '../../packages/core/src/api/admission.js';
+import type { Class } from '../../packages/core/src/api/class.js';
 import { Widget } from './widgets.js';
 
 /** Unless told otherwise, it is named 'policy' and admits Widgets. */

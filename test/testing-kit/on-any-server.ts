@@ -3,7 +3,7 @@ import { afterEach, beforeEach, expect, it, jest } from '@jest/globals';
 import { isAvailable } from 'kubewright';
 import { ConfigMap, DaemonSet, Deployment, Job, Namespace, StatefulSet } from 'kubewright/kinds';
 import { Test, type StartOptions, type TestCluster, type TestingModule } from 'kubewright/testing';
-import { conditionsOf } from '../../packages/core/src/dispatch/status.js';
+import { conditionsOf } from '../../packages/core/src/controller/status/status.js';
 import { Note, NoteController, NoteModule, Script, Seal } from './app.js';
 
 /** What a `TestCluster` promises wherever it runs. Every test uses the same names, so each must leave nothing behind. */

@@ -154,6 +154,30 @@ export const customCases: Case[] = [
     },
   ],
   [
+    'a selectable field that is absent equals the empty text, and neither false nor zero',
+    [200, 201, 201, 200, 200, 200, 200, 400],
+    async (s) => {
+      const selectableFields = [{ jsonPath: '.spec.is-on' }, { jsonPath: '.spec.size' }];
+      const schema = noteSchema({ 'is-on': { type: 'boolean' }, size: { type: 'integer' }, text: { type: 'string' } });
+      const crd = crdOf(ownKind(s), [version('v1', schema, { selectableFields })]);
+      await s.unrecorded({ method: 'POST', path: `${s.collection(CRDS)}?fieldManager=a`, body: crd });
+      await s.until(CRDS, crd.metadata.name, established);
+      await served(s, (answer) => answer['code'] !== 404);
+      await s.create(ownKind(s), { spec: { 'is-on': false, size: 0 } });
+      await s.create(ownKind(s), { spec: {} }, { name: 'y' });
+      for (const term of ['is-on=false', 'size=0', 'size=', 'size!=0', 'text=a'])
+        await s.list(ownKind(s), `fieldSelector=spec.${term}`);
+    },
+  ],
+  [
+    'a CRD is refused for a selectable field that is unknown, no scalar, or in metadata',
+    [422, 422, 422],
+    async (s) => {
+      for (const jsonPath of ['.spec.other', '.spec', '.metadata.name'])
+        await s.create(CRDS, crdOf(ownKind(s), [version('v1', noteSchema(), { selectableFields: [{ jsonPath }] })]));
+    },
+  ],
+  [
     'a CRD is refused for its name, its versions or its schema',
     [422, 422, 422],
     async (s) => {

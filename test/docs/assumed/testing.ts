@@ -14,4 +14,11 @@ export declare const Issuer: ResourceType;
 export declare const ServiceMonitor: ResourceType;
 export const Widget = defineResource({ group: 'example.com', version: 'v1', kind: 'Widget', spec: z.object({}) });
 export type Widget = ResourceOf<typeof Widget>;
-export type Self = Reconciler<Widget>;
+export type Self = Reconciler<Widget> & { accounts: Accounts };
+export declare class Accounts {
+  has(name: string): Promise<boolean>;
+  create(name: string): Promise<void>;
+  grant(name: string): Promise<void>;
+  list(): object[];
+}
+export declare class FakeAccounts extends Accounts {}

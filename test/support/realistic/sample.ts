@@ -1,7 +1,8 @@
-import type { JsonObject } from '../../../packages/core/src/model/json.js';
-import type { JsonPatch } from '../../../packages/core/src/model/kube-client.js';
-import type { Desired, KubeObject } from '../../../packages/core/src/model/object.js';
-import { apiVersionOf, type ResourceType, type ServedKind } from '../../../packages/core/src/model/resource.js';
+import type { JsonPatch } from '../../../packages/core/src/api/kube-client.js';
+import type { Desired, KubeObject } from '../../../packages/core/src/api/object.js';
+import type { ResourceType } from '../../../packages/core/src/api/resource.js';
+import type { JsonObject } from '../../../packages/core/src/base/json.js';
+import { apiVersionOf, type ServedKind } from '../../../packages/core/src/base/kinds.js';
 
 export interface RealisticObject {
   /** Its export in `kubewright/kinds`. */

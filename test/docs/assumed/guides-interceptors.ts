@@ -1,0 +1,3 @@
+export declare class Calendar {
+  isFrozen(): Promise<boolean>;
+}

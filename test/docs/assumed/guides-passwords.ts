@@ -1,0 +1,1 @@
+export { Database } from '../../../apps/database/src/database/database.js';

@@ -1,0 +1,1 @@
+export { AppModule } from '../../../apps/webpage/src/app.module.js';

@@ -1,0 +1,3 @@
+import type { TestCluster } from 'kubewright/testing';
+
+export declare const cluster: TestCluster;
