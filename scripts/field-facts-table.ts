@@ -1,24 +1,6 @@
 // Turns an API server's OpenAPI documents into the table that schema/field-facts-built-in.ts reads.
 
-interface Schema {
-  $ref?: string;
-  allOf?: Schema[];
-  type?: string;
-  format?: string;
-  default?: unknown;
-  properties?: Record<string, Schema>;
-  additionalProperties?: Schema;
-  items?: Schema;
-  'x-kubernetes-list-type'?: string;
-  'x-kubernetes-list-map-keys'?: string[];
-  'x-kubernetes-map-type'?: string;
-  'x-kubernetes-group-version-kind'?: { group: string; version: string; kind: string }[];
-}
-type Schemas = ReadonlyMap<string, Schema>;
-type Get = (path: string) => Promise<unknown>;
-interface Server {
-  request(method: 'GET', path: string): Promise<{ status: number; body: unknown }>;
-}
+import { readOpenApi, referenceOf, type Schema, type Schemas, type Server } from './open-api.js';
 
 export const TABLE_URL = new URL('../packages/core/src/schema/field-facts.generated.ts', import.meta.url);
 
@@ -35,12 +17,7 @@ const MAP_TYPES: Readonly<Record<string, string>> = { atomic: '!', granular: '~'
 
 /** The source text of the table. */
 export async function fieldFactsTable(server: Server): Promise<string> {
-  const get: Get = async (path) => {
-    const { status, body } = await server.request('GET', path);
-    if (status !== 200) throw new Error(`The API server answered ${status} to GET ${path}, so no table was made.`);
-    return body;
-  };
-  const schemas = await builtInSchemas(get);
+  const { schemas, version: release } = await readOpenApi(server);
   const kinds: string[] = [];
   const reached = new Set<string>();
   for (const [id, schema] of schemas) {
@@ -62,25 +39,13 @@ export async function fieldFactsTable(server: Server): Promise<string> {
     types.push(`  '${typeName(id, schemas)}': '${fields.sort().join(' ')}',`);
     if (schema['x-kubernetes-map-type'] === 'atomic') atomic.push(`  '${typeName(id, schemas)}',`);
   }
-  const { major, minor } = (await get('/version')) as { major: string; minor: string };
   return [
-    `// Made from the OpenAPI documents of Kubernetes ${major}.${minor} by scripts/generate-field-facts.ts. Do not edit.`,
+    `// Made from the OpenAPI documents of Kubernetes ${release} by scripts/generate-field-facts.ts. Do not edit.`,
     '// field-facts-built-in.ts explains the notation.',
     ...['', 'export const KINDS: Readonly<Record<string, string>> = {', ...kinds.sort(), '};'],
     ...['', 'export const ATOMIC_TYPES: readonly string[] = [', ...atomic.sort(), '];'],
     ...['', 'export const TYPES: Readonly<Record<string, string>> = {', ...types.sort(), '};', ''],
   ].join('\n');
-}
-
-async function builtInSchemas(get: Get): Promise<Schemas> {
-  const { paths } = (await get('/openapi/v3')) as { paths: object };
-  const stable = Object.keys(paths).filter((path) => /^(api|apis\/([^./]+|[^/]+\.k8s\.io))\/v\d+$/.test(path));
-  const documents = await Promise.all(stable.sort().map((path) => get(`/openapi/v3/${path}`)));
-  const schemas = (documents as { components: { schemas: Record<string, Schema> } }[])
-    .flatMap(({ components }) => Object.entries(components.schemas))
-    // A CRD in a k8s.io group is named after its group, where a built-in type is named after its Go package.
-    .filter(([id]) => /^io\.k8s\.(api|apimachinery|apiextensions-apiserver|kube-aggregator)\./.test(id));
-  return new Map(schemas);
 }
 
 function describe(schema: Schema, schemas: Schemas, reached: Set<string>): string {
@@ -97,10 +62,6 @@ function describe(schema: Schema, schemas: Schemas, reached: Set<string>): strin
   }
   if (schema.additionalProperties) return `${mapType}{}${describe(schema.additionalProperties, schemas, reached)}`;
   return schema.format === 'byte' ? 'bytes' : (schema.type ?? 'any');
-}
-
-function referenceOf(schema: Schema): string | undefined {
-  return (schema.$ref ?? schema.allOf?.[0]?.$ref)?.replace('#/components/schemas/', '');
 }
 
 /** The bare name, or `group.version.Name` where several types share it. */

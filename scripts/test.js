@@ -10,7 +10,7 @@ const surroundings = { env: process.env, onProgress: console.error };
 const noControlPlane = await obstacleTo(provideControlPlane);
 if (noControlPlane) {
   reportAtExit(selectedTests('.real.test.ts'), 'a Kubernetes API server', noControlPlane);
-  args.push('--ignoreProjects', 'real');
+  args.push('--ignoreProjects', 'real', 'real-lowest-zod');
 } else {
   await preparePostgres();
   await prepareHelm();
@@ -22,7 +22,7 @@ await run(args);
 
 async function provideControlPlane() {
   const { provideBinaries } = await tsImport('../packages/testing/src/control-plane/provide.ts', import.meta.url);
-  await provideBinaries(surroundings);
+  await provideBinaries(surroundings, { nodes: 'if-available' });
 }
 
 async function preparePostgres() {
