@@ -17,8 +17,8 @@ const common: Config = {
 };
 
 const real: Config = {
-  globalSetup: '<rootDir>/test/support/global-setup.js',
-  globalTeardown: '<rootDir>/test/support/global-teardown.js',
+  globalSetup: '<rootDir>/test/support/jest/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/jest/global-teardown.js',
 };
 
 // The schema code reads zod's internals, so its tests also run on the lowest version in the range of peers.
@@ -39,7 +39,7 @@ const config: Config = {
   maxWorkers: Math.min(4, Math.max(3, availableParallelism() - 1)),
   // Node never frees the ES modules of a finished test file, and a worker slows down as they pile up.
   workerIdleMemoryLimit: '700MB',
-  testSequencer: '<rootDir>/test/support/sequencer.js',
+  testSequencer: '<rootDir>/test/support/jest/sequencer.js',
   // Only `npm run coverage` measures. What runs in a child process is not counted.
   collectCoverageFrom: ['packages/core/src/**/*.ts', '!**/*.test.ts'],
   coverageReporters: ['text-summary', 'html', 'json-summary'],

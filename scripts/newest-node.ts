@@ -1,5 +1,5 @@
 // Prints the folder that holds the newest Node.js, after installing it from conda-forge if need be.
-import { provideNode } from '../test/support/conda-node.js';
+import { provideNode } from '../test/support/programs/conda-node.js';
 
 /** Raise it together with the matrix in .github/workflows/ci.yml. */
 const VERSION = 26;

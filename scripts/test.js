@@ -26,7 +26,7 @@ async function provideControlPlane() {
 }
 
 async function preparePostgres() {
-  const { findPostgres, providePostgres } = await tsImport('../test/support/postgres-programs.ts', import.meta.url);
+  const { findPostgres, providePostgres } = await tsImport('../test/support/programs/postgres-programs.ts', import.meta.url);
   if (findPostgres(process.env)) return;
   const files = selectedTests('.postgres.real.test.ts');
   const obstacle = files.length > 0 && (await obstacleTo(() => providePostgres(surroundings)));
@@ -36,7 +36,7 @@ async function preparePostgres() {
 }
 
 async function prepareHelm() {
-  const { findHelm, provideHelm } = await tsImport('../test/support/helm.ts', import.meta.url);
+  const { findHelm, provideHelm } = await tsImport('../test/support/programs/helm.ts', import.meta.url);
   if (findHelm(process.env)) return;
   const files = selectedTests('.helm.real.test.ts');
   const obstacle = files.length > 0 && (await obstacleTo(() => provideHelm(surroundings)));

@@ -34,7 +34,7 @@ describe('the layer rule', () => {
     ['packages/cli/src/a.ts', "import '../../nest/src/index.js';", 'only from: cli, core, simulator, testing,'],
     ['packages/testing/src/a.ts', "import '../../cli/src/io.js';", 'only from: testing, core,'],
     ['packages/nest/src/a.ts', "import '../../testing/src/index.js';", 'only from: nest, core,'],
-    ['packages/testing/src/a.ts', "import '../../../test/support/bench.js';", 'not in the published package'],
+    ['packages/testing/src/a.ts', "import '../../../test/support/benches/bench.js';", 'not in the published package'],
     [`${core}/controller/a.ts`, "import 'inversify';", 'Only app/ imports inversify.'],
     ['packages/testing/src/a.ts', "import 'inversify';", 'Only app/ imports inversify.'],
     [`${core}/match/a.ts`, "import 'node:fs/promises';", 'This layer does no I/O.'],

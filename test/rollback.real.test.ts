@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap, PersistentVolumeClaim } from 'kubewright/kinds';
-import { onBench, type Bench } from './support/bench.js';
+import { onBench, type Bench } from './support/benches/bench.js';
 import { kubewright } from './support/command.js';
-import { configMapNames, dependentWrites, settled, warning } from './support/dependents.js';
-import { RELEASED, buildWithReleased, hasReleasedCommit } from './support/released.js';
-import { Replica } from './support/replica.js';
-import { Version1, Version2 } from './support/rollback-app.js';
-import { Widget } from './support/widgets.js';
+import { configMapNames, dependentWrites, settled, warning } from './support/fixtures/dependents.js';
+import { RELEASED, buildWithReleased, hasReleasedCommit } from './support/programs/released.js';
+import { Replica } from './support/benches/replica.js';
+import { Version1, Version2 } from './support/apps/rollback-app.js';
+import { Widget } from './support/fixtures/widgets.js';
 
 const deletions = (bench: Bench): string[] => bench.writes.filter((write) => write.startsWith('DELETE')).sort();
 
@@ -26,7 +26,7 @@ describe('a rollback of the app', () => {
     onBench(async (bench) => {
       const env = { KUBECONFIG: bench.cluster.kubeconfigPath, KUBEWRIGHT_NAMESPACES: bench.namespace };
       const listedBy = async (version: string): Promise<string[]> => {
-        const { stdout } = await kubewright(['doctor', 'test/support/rollback-app.ts', '--export', version], { env });
+        const { stdout } = await kubewright(['doctor', 'test/support/apps/rollback-app.ts', '--export', version], { env });
         expect(stdout).toContain('this build lacks');
         const lines = stdout.matchAll(new RegExp(`${bench.namespace}/(\\S+) was made by the @Dependent`, 'g'));
         return [...lines].map(([, name]) => name!).sort();
@@ -94,7 +94,7 @@ describe(`an operator built at ${RELEASED}${runnable ? '' : ' (skipped: this clo
       const folder = await mkdtemp(join(tmpdir(), 'kubewright-released-'));
       let released: Replica | undefined;
       try {
-        const main = await buildWithReleased('test/support/rollback-main.ts', folder);
+        const main = await buildWithReleased('test/support/apps/rollback-main.ts', folder);
         released = new Replica(bench.proxy, { namespaces: [bench.namespace] }, main);
         for (const name of ['a', 'edited']) await released.says(`Reconciled ${name}.`);
         expect(bench.writes).toEqual([]);

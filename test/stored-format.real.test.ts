@@ -3,11 +3,11 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import type { KubeObject, ResourceType } from 'kubewright';
 import { ConfigMap, Secret } from 'kubewright/kinds';
-import { onBench, type Bench } from './support/bench.js';
+import { onBench, type Bench } from './support/benches/bench.js';
 import { unique } from './support/cluster.js';
-import { controller, dependent, finalizer } from './support/declare.js';
-import { configMap } from './support/dependents.js';
-import { Gizmo, Widget } from './support/widgets.js';
+import { controller, dependent, finalizer } from './support/fixtures/declare.js';
+import { configMap } from './support/fixtures/dependents.js';
+import { Gizmo, Widget } from './support/fixtures/widgets.js';
 
 // The objects below are what released operators have left in clusters. Add to them, and never edit them to fit new
 // code: a failure here means that an upgrade would rewrite, or disown, what users have.

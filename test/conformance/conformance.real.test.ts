@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { sharedCluster } from '../support/cluster.js';
-import { realisticObjects } from '../support/realistic-objects.js';
+import { realisticObjects } from '../support/fixtures/realistic-objects.js';
 import { builtInCases } from './cases/built-in.js';
 import { collectionCases } from './cases/collection.js';
 import { customCases } from './cases/custom.js';

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import ts from 'typescript';
-import { provideHelm } from '../support/helm.js';
+import { provideHelm } from '../support/programs/helm.js';
 
 // Runs the two files of docs/guides/bundles.md as they are printed.
 

@@ -4,7 +4,7 @@ import { describe, expect, it } from '@jest/globals';
 import { ControllerConfiguration, Inject, KubeClient, type Context } from 'kubewright';
 import { ConfigMap, Secret, Service } from 'kubewright/kinds';
 import { explore, Test, type ExploreOptions } from 'kubewright/testing';
-import { Widget } from '../support/widgets.js';
+import { Widget } from '../support/fixtures/widgets.js';
 import { change, create, exploring, remove, type Operator } from './operator.js';
 
 const named = (name: string) => ({ metadata: { name } });

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { ControllerConfiguration, Inject, KubeClient, type Provider } from 'kubewright';
 import { explore, Test, type ExploreOptions } from 'kubewright/testing';
-import { Widget } from '../support/widgets.js';
+import { Widget } from '../support/fixtures/widgets.js';
 import { create, exploring } from './operator.js';
 
 /** As with a real database, a second `create` makes a second user. */

@@ -2,8 +2,8 @@ import { describe, expect, it } from '@jest/globals';
 import { Admission, Inject, KubeClient } from 'kubewright';
 import { ConfigMap, Secret } from 'kubewright/kinds';
 import { explore, Test } from 'kubewright/testing';
-import { controller, dependent } from '../support/declare.js';
-import { Widget } from '../support/widgets.js';
+import { controller, dependent } from '../support/fixtures/declare.js';
+import { Widget } from '../support/fixtures/widgets.js';
 import { change, create, exploring, remove, type Operator, type Step, type World } from './operator.js';
 
 describe('a false 404', () => {

@@ -1,7 +1,7 @@
 import { ApiError, type ControllerOptions, type Reconciler } from 'kubewright';
 import { Test, type ExploreOptions, type TestCluster } from 'kubewright/testing';
-import { controller } from '../support/declare.js';
-import { Widget } from '../support/widgets.js';
+import { controller } from '../support/fixtures/declare.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 /** What lies outside the cluster, and outlives a crash. */
 export type World = Map<string, unknown>;

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap, PersistentVolumeClaim, Secret } from 'kubewright/kinds';
 import { explore, type FaultKind } from 'kubewright/testing';
-import { dependent } from '../support/declare.js';
-import { Widget } from '../support/widgets.js';
+import { dependent } from '../support/fixtures/declare.js';
+import { Widget } from '../support/fixtures/widgets.js';
 import { change, create, exploring, ignoring, remove, type Operator, type Step, type World } from './operator.js';
 
 interface Bug {

@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { startControlPlane } from 'kubewright/testing';
-import { openBench } from '../support/bench.js';
+import { openBench } from '../support/benches/bench.js';
 import { clusterOf } from '../support/cluster.js';
 import { installProject, linkPackages } from './install.js';
 import { exerciseExample } from './launch.js';

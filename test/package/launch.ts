@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { ConfigMap } from 'kubewright/kinds';
-import type { Bench } from '../support/bench.js';
+import type { Bench } from '../support/benches/bench.js';
 import { unique } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
 import { WebPage } from './project/example.js';

@@ -1,13 +1,13 @@
 import { expect, it } from '@jest/globals';
 import type { OperatorOptions } from 'kubewright';
-import { onBench, type Bench } from '../support/bench.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
 import { eventually } from '../support/eventually.js';
-import { startProxy } from '../support/proxy.js';
-import { Replica } from '../support/replica.js';
+import { startProxy } from '../support/proxy/proxy.js';
+import { Replica } from '../support/benches/replica.js';
 
 async function withReplica(bench: Bench, options: OperatorOptions, test: (replica: Replica) => Promise<void>) {
   const proxy = await startProxy(bench.cluster);
-  const replica = new Replica(proxy, { namespaces: [bench.namespace], ...options }, 'test/support/careless-main.ts');
+  const replica = new Replica(proxy, { namespaces: [bench.namespace], ...options }, 'test/support/apps/careless-main.ts');
   await test(replica).finally(() => replica.close());
 }
 

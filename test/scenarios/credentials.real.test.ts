@@ -8,10 +8,10 @@ import { afterAll, describe, expect, it } from '@jest/globals';
 import type { OperatorOptions } from 'kubewright';
 import { ConfigMap, RoleBinding, ServiceAccount } from 'kubewright/kinds';
 import { startControlPlane } from 'kubewright/testing';
-import { onBench, openBench, type Bench } from '../support/bench.js';
-import { createAuthority } from '../support/certificates.js';
+import { onBench, openBench, type Bench } from '../support/benches/bench.js';
+import { createAuthority } from '../support/fixtures/certificates.js';
 import { clusterOf } from '../support/cluster.js';
-import { controller } from '../support/declare.js';
+import { controller } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
 
 const folder = await mkdtemp(join(tmpdir(), 'kubewright-credentials-'));

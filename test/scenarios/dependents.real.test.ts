@@ -5,9 +5,9 @@ import { ClusterRole, ConfigMap, Deployment, PersistentVolumeClaim, Role, RoleBi
 import { Secret, Service, ServiceAccount, StatefulSet } from 'kubewright/kinds';
 import type { Class } from '../../packages/core/src/api/class.js';
 import { kubeconfigText } from '../../packages/testing/src/control-plane/admin.js';
-import { onBench, type Bench } from '../support/bench.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
 import { unique } from '../support/cluster.js';
-import { controller, dependent } from '../support/declare.js';
+import { controller, dependent } from '../support/fixtures/declare.js';
 import {
   begin,
   configMap,
@@ -19,10 +19,10 @@ import {
   warning,
   workload,
   type Container,
-} from '../support/dependents.js';
+} from '../support/fixtures/dependents.js';
 import { eventually } from '../support/eventually.js';
 import { VirtualClock } from '../support/virtual-clock.js';
-import { Gadget, Gizmo, Widget } from '../support/widgets.js';
+import { Gadget, Gizmo, Widget } from '../support/fixtures/widgets.js';
 
 function deployment(containers: (widget: Widget) => Partial<Container>[]): Class {
   const web = dependent(

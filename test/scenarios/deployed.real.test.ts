@@ -11,17 +11,17 @@ import { isBuiltInClusterScoped } from '../../packages/core/src/runtime/rights/c
 import { rightsOf } from '../../packages/core/src/internal.js';
 import { planApp } from '../../packages/core/src/app/plan.js';
 import { groupOf, isBuiltInGroup } from '../../packages/core/src/base/kinds.js';
-import { onBench } from '../support/bench.js';
+import { onBench } from '../support/benches/bench.js';
 import { sharedCluster, unique } from '../support/cluster.js';
 import { kubewright } from '../support/command.js';
-import { controller, moduleOf } from '../support/declare.js';
+import { controller, moduleOf } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
-import { applyAll, asAccount, kubeConfigOf, untilAllowed } from '../support/generated-roles.js';
-import { onLoopback, startBalancer } from '../support/self-managed.js';
-import { AppModule, Poster } from '../support/webhook-app.js';
-import { Gizmo } from '../support/widgets.js';
+import { applyAll, asAccount, kubeConfigOf, untilAllowed } from '../support/benches/generated-roles.js';
+import { onLoopback, startBalancer } from '../support/benches/self-managed.js';
+import { AppModule, Poster } from '../support/apps/webhook-app.js';
+import { Gizmo } from '../support/fixtures/widgets.js';
 
-const APP = 'test/support/webhook-app.ts';
+const APP = 'test/support/apps/webhook-app.ts';
 /** Prometheus adds these to what it scrapes. */
 const TARGET_LABELS = ['namespace', 'job', 'pod'];
 

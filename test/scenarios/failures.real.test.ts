@@ -1,12 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
 import { TerminalError, resourceType } from 'kubewright';
 import { ConfigMap, Event } from 'kubewright/kinds';
-import { conditionOf, onBench, type Bench } from '../support/bench.js';
+import { conditionOf, onBench, type Bench } from '../support/benches/bench.js';
 import { unique } from '../support/cluster.js';
-import { controller, dependent, external } from '../support/declare.js';
+import { controller, dependent, external } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
 import { VirtualClock } from '../support/virtual-clock.js';
-import { Widget } from '../support/widgets.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 describe('a failed run', () => {
   it.concurrent(

@@ -1,10 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
-import { onBench } from '../support/bench.js';
-import { controller } from '../support/declare.js';
+import { onBench } from '../support/benches/bench.js';
+import { controller } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
-import { errorEvent } from '../support/proxy.js';
-import { add, edit, finalizersOf, labelled, noting, relabel, remove } from '../support/widget-edits.js';
-import { Widget } from '../support/widgets.js';
+import { errorEvent } from '../support/proxy/proxy.js';
+import { add, edit, finalizersOf, labelled, noting, relabel, remove } from '../support/benches/widget-edits.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 const OURS = 'kubewright.io/widget';
 const OTHER = 'example.com/other';

@@ -9,16 +9,16 @@ import { serveOffline } from '../../packages/core/src/internal.js';
 import { groupOf } from '../../packages/core/src/base/kinds.js';
 import { objectPath } from '../../packages/core/src/cluster/client/paths.js';
 import type { Crd } from '../../packages/core/src/schema/crd.js';
-import { WORDS } from '../support/awkward-app.js';
-import { installKind, onBench, type Bench } from '../support/bench.js';
+import { WORDS } from '../support/apps/awkward-app.js';
+import { installKind, onBench, type Bench } from '../support/benches/bench.js';
 import { unique, type Answer } from '../support/cluster.js';
 import { kubewright } from '../support/command.js';
-import { controller, dependent, moduleOf } from '../support/declare.js';
+import { controller, dependent, moduleOf } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
-import { applyAll, forbiddenRequests, startUnderGeneratedRoles } from '../support/generated-roles.js';
-import { Widget } from '../support/widgets.js';
+import { applyAll, forbiddenRequests, startUnderGeneratedRoles } from '../support/benches/generated-roles.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
-const AWKWARD = 'test/support/awkward-app.ts';
+const AWKWARD = 'test/support/apps/awkward-app.ts';
 
 const manifestsIn = (text: string): Manifest[] => parseAllDocuments(text).map((document) => document.toJS());
 

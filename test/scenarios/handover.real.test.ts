@@ -11,12 +11,12 @@ import { createHttpTransport } from '../../packages/core/src/cluster/client/http
 import { createApi } from '../../packages/core/src/cluster/client/rest-api.js';
 import { conditionsOf } from '../../packages/core/src/controller/status/status.js';
 import { rolledOutStatus } from '../../packages/testing/src/cluster/rollout.js';
-import { onBench, type Bench } from '../support/bench.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
 import { unique } from '../support/cluster.js';
-import { controller, dependent, moduleOf } from '../support/declare.js';
-import { workload } from '../support/dependents.js';
+import { controller, dependent, moduleOf } from '../support/fixtures/declare.js';
+import { workload } from '../support/fixtures/dependents.js';
 import { eventually } from '../support/eventually.js';
-import { controllerReference, GoClient, goCondition } from '../support/go-operator.js';
+import { controllerReference, GoClient, goCondition } from '../support/benches/go-operator.js';
 
 // docs/guides/from-go.md, carried out.
 

@@ -3,8 +3,8 @@ import { defineIndex, type ControllerOptions, type Reconciler } from 'kubewright
 import { ConfigMap, Secret } from 'kubewright/kinds';
 import { Test, type TestingModule } from 'kubewright/testing';
 import { planApp, rightsOf } from '../../packages/core/src/internal.js';
-import { controller, moduleOf } from '../support/declare.js';
-import { Gadget, Widget } from '../support/widgets.js';
+import { controller, moduleOf } from '../support/fixtures/declare.js';
+import { Gadget, Widget } from '../support/fixtures/widgets.js';
 
 let module: TestingModule | undefined;
 afterEach(() => module?.close());

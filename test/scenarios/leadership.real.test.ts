@@ -6,13 +6,13 @@ import { KubeClient, type Operator, type OperatorOptions } from 'kubewright';
 import { ConfigMap, Event, Lease, Role, RoleBinding, ServiceAccount } from 'kubewright/kinds';
 import { provideBinaries } from '../../packages/testing/src/control-plane/provide.js';
 import { Workspace } from '../../packages/testing/src/control-plane/workspace.js';
-import { onBench, openBench, type Bench } from '../support/bench.js';
+import { onBench, openBench, type Bench } from '../support/benches/bench.js';
 import { sharedCluster } from '../support/cluster.js';
-import { controller, dependent, gate } from '../support/declare.js';
+import { controller, dependent, gate } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
-import { startProxy, type ApiProxy, type ProxiedRequest } from '../support/proxy.js';
-import { Replica } from '../support/replica.js';
-import { Widget } from '../support/widgets.js';
+import { startProxy, type ApiProxy, type ProxiedRequest } from '../support/proxy/proxy.js';
+import { Replica } from '../support/benches/replica.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 jest.setTimeout(120_000);
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap, Secret } from 'kubewright/kinds';
-import { onBench, type Bench } from '../support/bench.js';
-import { controller, dependent } from '../support/declare.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
+import { controller, dependent } from '../support/fixtures/declare.js';
 
 const MARKED = { annotations: { reflect: 'true' } };
 const create = (bench: Bench, name: string, metadata = {}, type = 'Opaque') =>

@@ -2,15 +2,15 @@ import { describe, expect, it } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { ConfigMap, Namespace, Pod, Role, RoleBinding } from 'kubewright/kinds';
 import type { Manifest } from '../../packages/cli/src/generate/install.js';
-import { onBench, type Bench } from '../support/bench.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
 import { sharedCluster } from '../support/cluster.js';
 import { kubewright } from '../support/command.js';
-import { appWith } from '../support/confined-app.js';
+import { appWith } from '../support/apps/confined-app.js';
 import { eventually } from '../support/eventually.js';
-import { applyAll, kubeConfigOf, untilAllowed, userOf } from '../support/generated-roles.js';
-import { Widget } from '../support/widgets.js';
+import { applyAll, kubeConfigOf, untilAllowed, userOf } from '../support/benches/generated-roles.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
-const APP = 'test/support/confined-app.ts';
+const APP = 'test/support/apps/confined-app.ts';
 const PATIENT = { timeout: 60_000, interval: 200 };
 
 /** An install that lies in the bench's namespace, and also works in `doomed`. */

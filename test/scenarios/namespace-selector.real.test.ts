@@ -5,11 +5,11 @@ import { ConfigMap, Namespace, Secret } from 'kubewright/kinds';
 import { roleManifests } from '../../packages/cli/src/generate/rbac.js';
 import { rightsOf } from '../../packages/core/src/internal.js';
 import { planApp } from '../../packages/core/src/app/plan.js';
-import { conditionOf, onBench, type Bench } from '../support/bench.js';
-import { controller, dependent, moduleOf } from '../support/declare.js';
+import { conditionOf, onBench, type Bench } from '../support/benches/bench.js';
+import { controller, dependent, moduleOf } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
-import { applyAll, kubeConfigOf, untilAllowed } from '../support/generated-roles.js';
-import { Widget } from '../support/widgets.js';
+import { applyAll, kubeConfigOf, untilAllowed } from '../support/benches/generated-roles.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 const PATIENT = { timeout: 45_000, interval: 100 };
 

@@ -3,13 +3,13 @@ import type { Context, JsonPatch, KubeObject } from 'kubewright';
 import { ConfigMap, Deployment, Service } from 'kubewright/kinds';
 import { buildCrd } from '../../packages/core/src/schema/crd.js';
 import { schemaOf } from '../../packages/core/src/schema/define-resource.js';
-import { onBench, type Bench } from '../support/bench.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
 import { unique } from '../support/cluster.js';
-import { controller, dependent, external, gate } from '../support/declare.js';
-import { begin, configMap, dependentWrites, namedConfigMap, respec, settled } from '../support/dependents.js';
-import { warning, workload } from '../support/dependents.js';
+import { controller, dependent, external, gate } from '../support/fixtures/declare.js';
+import { begin, configMap, dependentWrites, namedConfigMap, respec, settled } from '../support/fixtures/dependents.js';
+import { warning, workload } from '../support/fixtures/dependents.js';
 import { eventually } from '../support/eventually.js';
-import { Gadget, Widget } from '../support/widgets.js';
+import { Gadget, Widget } from '../support/fixtures/widgets.js';
 
 // Faults of the same kinds as the numbered scenarios, each one step further.
 

@@ -2,9 +2,9 @@ import { afterEach, describe, expect, it } from '@jest/globals';
 import { CachedReader, Injectable, KubeClient, type ModuleMetadata, type OperatorOptions } from 'kubewright';
 import { ConfigMap, Namespace, Secret } from 'kubewright/kinds';
 import { Test, type StartOptions, type TestCluster, type TestingModule } from 'kubewright/testing';
-import { manifest, widgetBundle } from '../support/bundles.js';
-import { controller, dependent } from '../support/declare.js';
-import { Widget } from '../support/widgets.js';
+import { manifest, widgetBundle } from '../support/fixtures/bundles.js';
+import { controller, dependent } from '../support/fixtures/declare.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 // A sharded operator as its author would test it.
 

@@ -5,15 +5,15 @@ import type { Deployment, Secret } from 'kubewright/kinds';
 import type { Manifest } from '../../packages/cli/src/generate/install.js';
 import type { Assembly } from '../../packages/core/src/app/operator.js';
 import { DROP_AFTER, SWITCH_AFTER } from '../../packages/core/src/runtime/webhooks/self-managed/rotation.js';
-import { onBench, type Bench } from '../support/bench.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
 import { unique } from '../support/cluster.js';
 import { kubewright } from '../support/command.js';
 import { eventually } from '../support/eventually.js';
-import { applyAll, forbiddenRequests, kubeConfigOf, untilAllowed, userOf } from '../support/generated-roles.js';
-import { handshake, LeapingClock, onLoopback, startBalancer } from '../support/self-managed.js';
-import { AppModule } from '../support/webhook-app.js';
+import { applyAll, forbiddenRequests, kubeConfigOf, untilAllowed, userOf } from '../support/benches/generated-roles.js';
+import { handshake, LeapingClock, onLoopback, startBalancer } from '../support/benches/self-managed.js';
+import { AppModule } from '../support/apps/webhook-app.js';
 
-const APP = 'test/support/webhook-app.ts';
+const APP = 'test/support/apps/webhook-app.ts';
 const ADMISSION = '/apis/admissionregistration.k8s.io/v1';
 
 /** What `generate deploy --self-managed-webhooks` installs, with replicas that run as its Deployment says. */

@@ -5,16 +5,16 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { build } from 'esbuild';
 import { Lease, Secret } from 'kubewright/kinds';
-import { onBench, type Bench } from '../support/bench.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
 import { eventually } from '../support/eventually.js';
-import type { Rule } from '../support/proxy.js';
-import { buildWithReleased, hasReleasedCommit } from '../support/released.js';
-import { PATIENT, ShardedFleet } from '../support/sharded-fleet.js';
-import { Widget } from '../support/widgets.js';
+import type { Rule } from '../support/proxy/proxy.js';
+import { buildWithReleased, hasReleasedCommit } from '../support/programs/released.js';
+import { PATIENT, ShardedFleet } from '../support/benches/sharded-fleet.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 jest.setTimeout(240_000);
 
-const SOURCE = 'test/support/sharded-main.ts';
+const SOURCE = 'test/support/apps/sharded-main.ts';
 const folder = mkdtempSync(join(tmpdir(), 'kubewright-shards-'));
 /** One file, so that a dozen processes need not compile the source. */
 const MAIN = join(folder, 'current.mjs');

@@ -1,10 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
 import type { ControllerOptions } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { onBench, type Bench } from '../support/bench.js';
-import { controller, dependent, finalizer } from '../support/declare.js';
+import { onBench, type Bench } from '../support/benches/bench.js';
+import { controller, dependent, finalizer } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
-import { Widget } from '../support/widgets.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 const OURS = ['kubewright.io/widget'];
 

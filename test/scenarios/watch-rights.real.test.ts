@@ -5,9 +5,9 @@ import { firstValueFrom } from 'rxjs';
 import { rbacManifests } from '../../packages/cli/src/generate/rbac.js';
 import { checkingRights, createHttpTransport, planApp, rightsOf } from '../../packages/core/src/internal.js';
 import type { TransportRequest } from '../../packages/core/src/internal.js';
-import { onBench } from '../support/bench.js';
-import { controller, moduleOf } from '../support/declare.js';
-import { applyAll, onStrictBench, startUnderGeneratedRoles, untilAllowed, userOf } from '../support/generated-roles.js';
+import { onBench } from '../support/benches/bench.js';
+import { controller, moduleOf } from '../support/fixtures/declare.js';
+import { applyAll, onStrictBench, startUnderGeneratedRoles, untilAllowed, userOf } from '../support/benches/generated-roles.js';
 
 it(
   'lets an operator under its generated roles watch a kind in `watches`',

@@ -1,13 +1,13 @@
 import { describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
 import { defineResource } from 'kubewright';
-import { conditionOf, installKind, onBench } from '../support/bench.js';
+import { conditionOf, installKind, onBench } from '../support/benches/bench.js';
 import { unique } from '../support/cluster.js';
-import { controller, gate } from '../support/declare.js';
+import { controller, gate } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
-import { errorEvent } from '../support/proxy.js';
+import { errorEvent } from '../support/proxy/proxy.js';
 import { VirtualClock } from '../support/virtual-clock.js';
-import { Widget } from '../support/widgets.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 describe('watches', () => {
   for (const [form, reply] of [

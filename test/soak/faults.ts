@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Cluster } from '../support/cluster.js';
-import type { RestorableControlPlane } from '../support/etcd-restore.js';
+import type { RestorableControlPlane } from '../support/programs/etcd-restore.js';
 import { eventually } from '../support/eventually.js';
-import { errorEvent, type ApiProxy, type Match, type Rule } from '../support/proxy.js';
-import type { Widget } from '../support/widgets.js';
+import { errorEvent, type ApiProxy, type Match, type Rule } from '../support/proxy/proxy.js';
+import type { Widget } from '../support/fixtures/widgets.js';
 import type { Dice } from './dice.js';
 import { LEASE_SECONDS, type Fleet } from './fleet.js';
 import type { Load, Paths } from './load.js';

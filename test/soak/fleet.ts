@@ -1,8 +1,8 @@
 import { shardLeaseName } from '../../packages/core/src/runtime/shards/shard-names.js';
 import type { Cluster } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
-import { startProxy } from '../support/proxy.js';
-import { Replica } from '../support/replica.js';
+import { startProxy } from '../support/proxy/proxy.js';
+import { Replica } from '../support/benches/replica.js';
 
 /** What must not grow with the objects that have come and gone. */
 export interface Vitals {

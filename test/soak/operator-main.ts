@@ -4,7 +4,7 @@ import { METRICS, type OperatorOptions } from 'kubewright';
 import { ConfigMap, Secret, ServiceAccount } from 'kubewright/kinds';
 import { assemble } from '../../packages/core/src/app/operator.js';
 import { planApp } from '../../packages/core/src/app/plan.js';
-import { controller, dependent, moduleOf } from '../support/declare.js';
+import { controller, dependent, moduleOf } from '../support/fixtures/declare.js';
 import type { Vitals } from './fleet.js';
 
 // One replica of the soak. It answers each line on standard input with its vitals, and ends with that input.

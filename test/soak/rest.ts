@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { KubeObject } from 'kubewright';
 import type { Cluster } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
-import type { Widget } from '../support/widgets.js';
+import type { Widget } from '../support/fixtures/widgets.js';
 import type { Fleet } from './fleet.js';
 import type { Paths } from './load.js';
 

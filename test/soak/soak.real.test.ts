@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { describe, expect, it } from '@jest/globals';
 import { sharedCluster } from '../support/cluster.js';
-import type { Widget } from '../support/widgets.js';
+import type { Widget } from '../support/fixtures/widgets.js';
 import { growthOf } from './churn.js';
 import { problemsOf, type Holder } from './rest.js';
 import { wasWanted } from './wanted.js';

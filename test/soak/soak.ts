@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { installKind } from '../support/bench.js';
+import { installKind } from '../support/benches/bench.js';
 import { clusterOf } from '../support/cluster.js';
-import { startRestorableControlPlane, type RestorableControlPlane } from '../support/etcd-restore.js';
-import { Widget } from '../support/widgets.js';
+import { startRestorableControlPlane, type RestorableControlPlane } from '../support/programs/etcd-restore.js';
+import { Widget } from '../support/fixtures/widgets.js';
 import { churn, type Churn } from './churn.js';
 import { Dice } from './dice.js';
 import { CONNECTION_FAULTS, PROCESS_FAULTS, inflict, type Stage } from './faults.js';

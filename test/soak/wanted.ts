@@ -4,7 +4,7 @@ import { get } from 'node:https';
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Cluster } from '../support/cluster.js';
-import type { Widget } from '../support/widgets.js';
+import type { Widget } from '../support/fixtures/widgets.js';
 import type { Paths } from './load.js';
 import { wishesOf, type Holder } from './rest.js';
 

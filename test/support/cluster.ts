@@ -9,7 +9,7 @@ import type { JsonObject } from '../../packages/core/src/base/json.js';
 import type { Access } from '../../packages/testing/src/control-plane/admin.js';
 import type { ControlPlane } from '../../packages/testing/src/index.js';
 import { eventually } from './eventually.js';
-import type { SharedControlPlane } from './shared-control-plane.js';
+import type { SharedControlPlane } from './jest/shared-control-plane.js';
 
 export interface Answer<T = KubeObject & JsonObject> {
   status: number;

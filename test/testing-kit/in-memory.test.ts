@@ -3,8 +3,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { ConfigMap, Secret } from 'kubewright/kinds';
 import { Test, type StartOptions, type TestCluster, type TestingModule } from 'kubewright/testing';
-import { controller } from '../support/declare.js';
-import { Widget } from '../support/widgets.js';
+import { controller } from '../support/fixtures/declare.js';
+import { Widget } from '../support/fixtures/widgets.js';
 import { Note, NoteModule, Script, Seal, type Step } from './app.js';
 import { testClusterSuite } from './on-any-server.js';
 

@@ -8,8 +8,8 @@ import { rbacWarnings } from '../../packages/cli/src/generate/warnings.js';
 import { variableUses } from '../../packages/cli/src/generate/variables.js';
 import { planApp, rightsOf } from '../../packages/core/src/internal.js';
 import { create, exploring } from '../explore/operator.js';
-import { controller, dependent, moduleOf } from '../support/declare.js';
-import { Widget } from '../support/widgets.js';
+import { controller, dependent, moduleOf } from '../support/fixtures/declare.js';
+import { Widget } from '../support/fixtures/widgets.js';
 
 @ControllerConfiguration({ name: 'widget', resource: Widget })
 class PodWatcher {

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, it } from '@jest/globals';
 import type { ApiError, ResourceType, KubeObject } from 'kubewright';
 import { ConfigMap, Namespace, Secret, Service } from 'kubewright/kinds';
 import { Test, type StartOptions, type TestCluster, type TestingModule } from 'kubewright/testing';
-import { gate } from '../support/declare.js';
+import { gate } from '../support/fixtures/declare.js';
 import { eventually } from '../support/eventually.js';
 import { OldParcel, Parcel, ParcelAdmission, ParcelModule, Rules } from './webhook-app.js';
 

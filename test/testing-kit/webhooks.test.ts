@@ -12,7 +12,7 @@ import {
   type TestCluster,
   type TestingModule,
 } from 'kubewright/testing';
-import { controller, dependent } from '../support/declare.js';
+import { controller, dependent } from '../support/fixtures/declare.js';
 import { OldParcel, Parcel, ParcelAdmission, ParcelConverter, ParcelModule, Rules } from './webhook-app.js';
 import { webhookSuite } from './webhooks-on-any-server.js';
 

@@ -3,11 +3,11 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import type { Desired, OperatorOptions, WriteOf } from 'kubewright';
 import { Namespace, ResourceQuota, RoleBinding } from 'kubewright/kinds';
-import { installKind, type Bench } from '../../../test/support/bench.js';
+import { installKind, type Bench } from '../../../test/support/benches/bench.js';
 import { sharedCluster, unique } from '../../../test/support/cluster.js';
 import { eventually } from '../../../test/support/eventually.js';
-import { onStrictBench, startUnderGeneratedRoles } from '../../../test/support/generated-roles.js';
-import type { ProxiedRequest } from '../../../test/support/proxy-rules.js';
+import { onStrictBench, startUnderGeneratedRoles } from '../../../test/support/benches/generated-roles.js';
+import type { ProxiedRequest } from '../../../test/support/proxy/proxy-rules.js';
 import { AppModule } from './app.module.js';
 import { Tenant } from './tenant.js';
 

@@ -6,12 +6,12 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { ConfigMap, Deployment, Service } from 'kubewright/kinds';
 import { startControlPlane, type ControlPlane } from 'kubewright/testing';
-import { conditionOf, onBench, openBench, type Bench } from '../../../test/support/bench.js';
+import { conditionOf, onBench, openBench, type Bench } from '../../../test/support/benches/bench.js';
 import { clusterOf } from '../../../test/support/cluster.js';
 import { eventually } from '../../../test/support/eventually.js';
-import { forbiddenRequests, startUnderGeneratedRoles } from '../../../test/support/generated-roles.js';
-import { processesMentioning } from '../../../test/support/processes.js';
-import { ENFORCE_OWNER_REFERENCES } from '../../../test/support/shared-control-plane.js';
+import { forbiddenRequests, startUnderGeneratedRoles } from '../../../test/support/benches/generated-roles.js';
+import { processesMentioning } from '../../../test/support/programs/processes.js';
+import { ENFORCE_OWNER_REFERENCES } from '../../../test/support/jest/shared-control-plane.js';
 import { AppModule } from './app.module.js';
 import { WebPage } from './web-page.js';
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap } from 'kubewright/kinds';
-import { onBench } from '../../../test/support/bench.js';
+import { onBench } from '../../../test/support/benches/bench.js';
 import { unique } from '../../../test/support/cluster.js';
 import { kubewright } from '../../../test/support/command.js';
-import { controller, dependent } from '../../../test/support/declare.js';
+import { controller, dependent } from '../../../test/support/fixtures/declare.js';
 
 // One at a time: once a concurrent test has ended, Jest refuses the others' import().
 describe('the command line', () => {

@@ -11,9 +11,9 @@ import { CachedReader, Inject, KubeClient, LOGGER, UNFENCED_CLIENT, logTo } from
 import type { LoggedLine, Operator } from 'kubewright';
 import { KubewrightModule, OPERATOR } from 'kubewright/nest';
 import * as testing from 'kubewright/testing';
-import { controller, moduleOf } from '../../../test/support/declare.js';
+import { controller, moduleOf } from '../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../test/support/eventually.js';
-import { Gadget, Widget } from '../../../test/support/widgets.js';
+import { Gadget, Widget } from '../../../test/support/fixtures/widgets.js';
 
 // KUBECONFIG leads to this server, which stands for a developer's own cluster, and refuses every request.
 let status: number;

@@ -7,10 +7,10 @@ import winston from 'winston';
 import { ControllerConfiguration, Inject, KubeClient, LOGGER, Optional } from 'kubewright';
 import type { ModuleMetadata, Operator, OperatorOptions } from 'kubewright';
 import { KubewrightModule, OPERATOR } from 'kubewright/nest';
-import { onBench, openBench, type Bench } from '../../../test/support/bench.js';
-import { controller, gate, moduleOf } from '../../../test/support/declare.js';
+import { onBench, openBench, type Bench } from '../../../test/support/benches/bench.js';
+import { controller, gate, moduleOf } from '../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../test/support/eventually.js';
-import { Widget } from '../../../test/support/widgets.js';
+import { Widget } from '../../../test/support/fixtures/widgets.js';
 
 const logger = winston.createLogger({ silent: true });
 const optionsOn = (bench: Bench): OperatorOptions => ({

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { describe, expect, it } from '@jest/globals';
 import * as kinds from 'kubewright/kinds';
 import { CRDS, crdOf, FIXTURE_CRDS, kindOf, noteSchema, version } from '../../../test/conformance/fixtures.js';
-import { realisticObjects } from '../../../test/support/realistic-objects.js';
+import { realisticObjects } from '../../../test/support/fixtures/realistic-objects.js';
 import { VirtualClock } from '../../../test/support/virtual-clock.js';
 import type { ServedKind } from '../../core/src/base/kinds.js';
 import { checkConnection } from '../../core/src/cluster/client/check-connection.js';

@@ -1,4 +1,4 @@
 export { sharedCluster } from '../../support/cluster.js';
-export { errorEvent, startProxy } from '../../support/proxy.js';
+export { errorEvent, startProxy } from '../../support/proxy/proxy.js';
 
 export declare function createWidget(name: string): Promise<void>;

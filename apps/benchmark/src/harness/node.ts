@@ -34,7 +34,7 @@ export function findNode(command: string): NodeProgram {
 
 /** The scaffold's major version from conda-forge, or else the running Node.js. */
 export async function defaultNode(onProgress: (line: string) => void): Promise<NodeProgram> {
-  const { provideNode } = await import('../../../../test/support/conda-node.js');
+  const { provideNode } = await import('../../../../test/support/programs/conda-node.js');
   try {
     return findNode(join(await provideNode(IMAGE_NODE.major, { env: process.env, onProgress }), 'node'));
   } catch (error) {

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { parseAllDocuments, stringify } from 'yaml';
 import type { Deployment } from 'kubewright/kinds';
-import { DESCRIPTION, WORDS } from '../../../../test/support/awkward-app.js';
+import { DESCRIPTION, WORDS } from '../../../../test/support/apps/awkward-app.js';
 import { sharedCluster, unique } from '../../../../test/support/cluster.js';
 import { kubewright } from '../../../../test/support/command.js';
 import { eventually } from '../../../../test/support/eventually.js';
-import { type Helm, helmFor } from '../../../../test/support/helm.js';
+import { type Helm, helmFor } from '../../../../test/support/programs/helm.js';
 import type { Crd } from '../../../core/src/schema/crd.js';
 import type { Manifest } from '../generate/install.js';
 
-const APP = 'test/support/awkward-app.ts';
+const APP = 'test/support/apps/awkward-app.ts';
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const POLICIES = '/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies';
 const cluster = sharedCluster();
@@ -142,7 +142,7 @@ it.each([
 
 it('needs no right in the whole cluster for a confined app with no CRD, and splits its image', async () => {
   const out = join(folder, 'built-in');
-  const app = ['test/support/confined-app.ts', '--export', 'BuiltInModule'];
+  const app = ['test/support/apps/confined-app.ts', '--export', 'BuiltInModule'];
   await kubewright(['generate', 'helm', ...app, '--out', out, '--image', 'example.com:5000/a:1']);
   const text = await helm('template', out, '--set', 'watchNamespaces={a},image.tag=v2');
   expect(text).not.toMatch(/^kind: (Cluster|Validating)/m);

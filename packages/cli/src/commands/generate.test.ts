@@ -6,14 +6,14 @@ import { parseAllDocuments } from 'yaml';
 import type { ControllerOptions } from 'kubewright';
 import { ConfigMap, Namespace, type CustomResourceDefinition, type Deployment, type Role } from 'kubewright/kinds';
 import { kubewright } from '../../../../test/support/command.js';
-import { controller, dependent, moduleOf } from '../../../../test/support/declare.js';
-import { Widget } from '../../../../test/support/widgets.js';
+import { controller, dependent, moduleOf } from '../../../../test/support/fixtures/declare.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 import { planApp } from '../../../core/src/app/plan.js';
 import { grantableRights } from '../generate/rbac.js';
 import { variableUses } from '../generate/variables.js';
 import { divideVariables } from '../helm/values.js';
 
-const APP = 'test/support/awkward-app.ts';
+const APP = 'test/support/apps/awkward-app.ts';
 const INSTALL = ['--name', 'backups', '-n', 'ops'];
 const env = { TEAM: 'blue', UNRELATED: 'secret' };
 
@@ -27,7 +27,7 @@ const rulesIn = (text: string): string[] =>
 
 describe('generate deploy', () => {
   const deploy = (...flags: string[]) =>
-    kubewright(['generate', 'deploy', 'test/support/confined-app.ts', ...INSTALL, '--image', 'a', ...flags]);
+    kubewright(['generate', 'deploy', 'test/support/apps/confined-app.ts', ...INSTALL, '--image', 'a', ...flags]);
   const clusterWide = (text: string): string[] =>
     documents<Role>(text).flatMap(({ kind, metadata }) => (metadata.namespace ? [] : [kind!]));
   const podOf = (text: string) => documents<Deployment>(text).at(-1)!.spec!.template.spec!;

@@ -9,7 +9,7 @@ import { parse, parseAllDocuments, stringify } from 'yaml';
 import { Cluster, sharedCluster, unique } from '../../../../test/support/cluster.js';
 import { kubewright } from '../../../../test/support/command.js';
 import { eventually } from '../../../../test/support/eventually.js';
-import { processesMentioning } from '../../../../test/support/processes.js';
+import { processesMentioning } from '../../../../test/support/programs/processes.js';
 import { shellLine } from '../terminal.js';
 import { type Build, watchModule } from './watch.js';
 

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { onBench } from '../../../../test/support/bench.js';
+import { onBench } from '../../../../test/support/benches/bench.js';
 import { kubewright } from '../../../../test/support/command.js';
 
 it(
@@ -11,7 +11,7 @@ it(
       KUBEWRIGHT_INSTANCE: namespace,
     };
 
-    const { code, stdout } = await kubewright(['doctor', 'test/support/claims-app.ts'], { env });
+    const { code, stdout } = await kubewright(['doctor', 'test/support/apps/claims-app.ts'], { env });
 
     expect(stdout.match(/^(warning|problem).*/gm)).toEqual([expect.stringMatching(/^warning .* dependent 'exposed' /)]);
     expect([code, stdout]).toEqual([0, expect.stringContaining('Give exposedDependent a shouldRetain()')]);

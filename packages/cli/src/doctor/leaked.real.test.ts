@@ -1,18 +1,18 @@
 import { expect, it } from '@jest/globals';
 import { ConfigMap } from 'kubewright/kinds';
-import { onBench } from '../../../../test/support/bench.js';
-import { AppModule as BundleModule } from '../../../../test/support/bundle-app.js';
-import { manifest } from '../../../../test/support/bundles.js';
+import { onBench } from '../../../../test/support/benches/bench.js';
+import { AppModule as BundleModule } from '../../../../test/support/apps/bundle-app.js';
+import { manifest } from '../../../../test/support/fixtures/bundles.js';
 import { kubewright } from '../../../../test/support/command.js';
-import { AppModule } from '../../../../test/support/confined-app.js';
-import { Widget } from '../../../../test/support/widgets.js';
+import { AppModule } from '../../../../test/support/apps/confined-app.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 
 it(
   "lists the dependents whose primary went without its cleanup, and neither copies nor another install's",
   onBench(async (bench) => {
     const { client, namespace } = bench;
     const env = { KUBECONFIG: bench.cluster.kubeconfigPath, KUBEWRIGHT_NAMESPACES: namespace };
-    const doctor = async () => (await kubewright(['doctor', 'test/support/confined-app.ts'], { env })).stdout;
+    const doctor = async () => (await kubewright(['doctor', 'test/support/apps/confined-app.ts'], { env })).stdout;
     const names = ['alive', 'gone', 'replaced', 'theirs'];
     await bench.start(AppModule);
     await Promise.all(names.map((name) => bench.create(name).then(() => bench.ready(name))));
@@ -51,7 +51,7 @@ it(
     await client.delete(Widget, 'a');
 
     const env = { KUBECONFIG: bench.cluster.kubeconfigPath, KUBEWRIGHT_NAMESPACES: namespace };
-    const { stdout } = await kubewright(['doctor', 'test/support/bundle-app.ts'], { env });
+    const { stdout } = await kubewright(['doctor', 'test/support/apps/bundle-app.ts'], { env });
 
     expect(stdout).toContain(`Secret ${namespace}/x is left behind by Widget ${namespace}/a, which has gone.`);
   }),

@@ -2,11 +2,11 @@ import { describe, expect, it } from '@jest/globals';
 import { Namespace } from 'kubewright/kinds';
 import { parseAllDocuments } from 'yaml';
 import { kubewright } from '../../../../test/support/command.js';
-import { applyAll, userOf } from '../../../../test/support/generated-roles.js';
-import { onBench } from '../../../../test/support/bench.js';
-import { controller } from '../../../../test/support/declare.js';
+import { applyAll, userOf } from '../../../../test/support/benches/generated-roles.js';
+import { onBench } from '../../../../test/support/benches/bench.js';
+import { controller } from '../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
-import { Gadget, Widget } from '../../../../test/support/widgets.js';
+import { Gadget, Widget } from '../../../../test/support/fixtures/widgets.js';
 import type { CheckContext } from './check-context.js';
 import { checkShards } from './shards.js';
 
@@ -51,7 +51,7 @@ describe('doctor, for an operator with a selector of namespaces', () => {
   it(
     'names the namespaces that wait for their Role, and the finalizers that are out of reach',
     onBench(async ({ cluster, client, namespace }) => {
-      const APP = 'test/support/confined-app.ts';
+      const APP = 'test/support/apps/confined-app.ts';
       const env = { KUBECONFIG: cluster.kubeconfigPath, KUBEWRIGHT_NAMESPACE_SELECTOR: `site=${namespace}` };
       const [late, left] = [await cluster.createNamespace('late'), await cluster.createNamespace('left')];
       await client.patch(Namespace, late, { metadata: { labels: { site: namespace } } });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap, Secret } from 'kubewright/kinds';
-import { controller, dependent, external, finalizer, moduleOf } from '../../../../test/support/declare.js';
+import { controller, dependent, external, finalizer, moduleOf } from '../../../../test/support/fixtures/declare.js';
 import { planApp } from '../../../core/src/app/plan.js';
 import { label, mermaidOf } from './mermaid.js';
 

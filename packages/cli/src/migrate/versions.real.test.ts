@@ -3,12 +3,12 @@ import { firstValueFrom } from 'rxjs';
 import { createLogger } from 'winston';
 import { Admission, Informers, Inject, type KubeObject, type OperatorOptions } from 'kubewright';
 import { startControlPlane, type ControlPlane } from 'kubewright/testing';
-import { Bench } from '../../../../test/support/bench.js';
+import { Bench } from '../../../../test/support/benches/bench.js';
 import { clusterOf, unique, type Answer, type Cluster } from '../../../../test/support/cluster.js';
 import { kubewright, type CommandResult } from '../../../../test/support/command.js';
-import { controller, gate, moduleOf } from '../../../../test/support/declare.js';
+import { controller, gate, moduleOf } from '../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
-import { startProxy } from '../../../../test/support/proxy.js';
+import { startProxy } from '../../../../test/support/proxy/proxy.js';
 import type { Assembly } from '../../../core/src/app/operator.js';
 import { planApp } from '../../../core/src/app/plan.js';
 import { systemClock } from '../../../core/src/base/clock.js';
@@ -19,7 +19,7 @@ import { pointConversions } from '../../../core/src/runtime/crds/conversion-stan
 import { installCrds } from '../../../core/src/runtime/crds/install-crds.js';
 import type { Crd } from '../../../core/src/schema/crd.js';
 import { freePort } from '../../../testing/src/control-plane/ports.js';
-import * as releases from '../../../../test/support/versioned-app.js';
+import * as releases from '../../../../test/support/apps/versioned-app.js';
 
 type Release = 'AlphaOnly' | 'StoringAlpha' | 'StoringV1' | 'ThreeVersions' | 'AlphaUnserved' | 'V1Only';
 type Version = 'v1alpha1' | 'v1beta1' | 'v1';
@@ -68,7 +68,7 @@ async function deploy(release: Release, options?: OperatorOptions): Promise<Asse
 }
 
 function migrate(release: Release, ...flags: string[]): Promise<CommandResult> {
-  const argv = ['test/support/versioned-app.ts', '--export', release, '--kubeconfig', bench.proxy.kubeconfigPath];
+  const argv = ['test/support/apps/versioned-app.ts', '--export', release, '--kubeconfig', bench.proxy.kubeconfigPath];
   return kubewright(['migrate', ...argv, ...flags], { env: { SITE_GROUP: group } });
 }
 

@@ -12,13 +12,13 @@ import {
   type ModuleMetadata,
 } from 'kubewright';
 import { ConfigMap, Deployment, Secret, Service } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../test/support/bench.js';
-import { crdOf, manifest, widgetBundle } from '../../../../test/support/bundles.js';
+import { onBench, type Bench } from '../../../../test/support/benches/bench.js';
+import { crdOf, manifest, widgetBundle } from '../../../../test/support/fixtures/bundles.js';
 import { unique } from '../../../../test/support/cluster.js';
-import { controller, dependent, external, finalizer, moduleOf } from '../../../../test/support/declare.js';
-import { deepLists } from '../../../../test/support/free-form-app.js';
-import { configMap, isLabelledReady, labelReady, namedConfigMap } from '../../../../test/support/dependents.js';
-import { Gadget, Widget } from '../../../../test/support/widgets.js';
+import { controller, dependent, external, finalizer, moduleOf } from '../../../../test/support/fixtures/declare.js';
+import { deepLists } from '../../../../test/support/apps/free-form-app.js';
+import { configMap, isLabelledReady, labelReady, namedConfigMap } from '../../../../test/support/fixtures/dependents.js';
+import { Gadget, Widget } from '../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../../core/src/api/class.js';
 import type { AnyResourceType } from '../../../core/src/api/resource.js';
 import { planApp } from '../../../core/src/app/plan.js';

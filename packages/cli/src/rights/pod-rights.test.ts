@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { Inject, Pods, type ControllerOptions } from 'kubewright';
-import { controller, moduleOf } from '../../../../test/support/declare.js';
+import { controller, moduleOf } from '../../../../test/support/fixtures/declare.js';
 import { planApp } from '../../../core/src/app/plan.js';
 import { rbacWarnings } from '../generate/warnings.js';
 import { rightsOf } from '../../../core/src/internal.js';

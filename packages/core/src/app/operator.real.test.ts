@@ -11,11 +11,11 @@ import {
 } from 'kubewright';
 import type { Context, KubeObject } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { onBench } from '../../../../test/support/bench.js';
+import { onBench } from '../../../../test/support/benches/bench.js';
 import { unique } from '../../../../test/support/cluster.js';
-import { controller, dependent, gate, moduleOf } from '../../../../test/support/declare.js';
+import { controller, dependent, gate, moduleOf } from '../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
-import { Widget } from '../../../../test/support/widgets.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 
 describe('names chosen at run time', () => {
   it.concurrent(

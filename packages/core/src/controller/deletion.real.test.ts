@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap } from 'kubewright/kinds';
-import { onBench } from '../../../../test/support/bench.js';
-import { controller, dependent, gate } from '../../../../test/support/declare.js';
+import { onBench } from '../../../../test/support/benches/bench.js';
+import { controller, dependent, gate } from '../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../test/support/virtual-clock.js';
 import {
@@ -14,9 +14,9 @@ import {
   noting,
   relabel,
   remove,
-} from '../../../../test/support/widget-edits.js';
-import { phaseOf, phases } from '../../../../test/support/observed.js';
-import { Widget } from '../../../../test/support/widgets.js';
+} from '../../../../test/support/benches/widget-edits.js';
+import { phaseOf, phases } from '../../../../test/support/benches/observed.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 
 const OURS = 'kubewright.io/widget';
 const OTHER = 'example.com/other';

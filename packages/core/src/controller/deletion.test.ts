@@ -1,9 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
 import { TerminalError } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { inMemory } from '../../../../test/support/memory-bench.js';
-import { conditionOf } from '../../../../test/support/widget-bench.js';
-import { controller, dependent, finalizer } from '../../../../test/support/declare.js';
+import { inMemory } from '../../../../test/support/benches/memory-bench.js';
+import { conditionOf } from '../../../../test/support/benches/widget-bench.js';
+import { controller, dependent, finalizer } from '../../../../test/support/fixtures/declare.js';
 import {
   add,
   edit,
@@ -14,8 +14,8 @@ import {
   noting,
   relabel,
   remove,
-} from '../../../../test/support/widget-edits.js';
-import { phaseOf, phases } from '../../../../test/support/observed.js';
+} from '../../../../test/support/benches/widget-edits.js';
+import { phaseOf, phases } from '../../../../test/support/benches/observed.js';
 
 const OURS = 'kubewright.io/widget';
 const OTHER = 'example.com/other';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap } from 'kubewright/kinds';
-import { conditionOf, onBench } from '../../../../test/support/bench.js';
-import { controller, dependent } from '../../../../test/support/declare.js';
+import { conditionOf, onBench } from '../../../../test/support/benches/bench.js';
+import { controller, dependent } from '../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../test/support/virtual-clock.js';
 import {
@@ -12,9 +12,9 @@ import {
   labelled,
   noting,
   relabel,
-} from '../../../../test/support/widget-edits.js';
-import { eventsOf } from '../../../../test/support/observed.js';
-import { Widget } from '../../../../test/support/widgets.js';
+} from '../../../../test/support/benches/widget-edits.js';
+import { eventsOf } from '../../../../test/support/benches/observed.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 
 const configMap = (name: string) =>
   dependent({ name, resource: ConfigMap }, { desired: () => ({ metadata: { name } }) });

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { TerminalError, type Context } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { inMemory, type MemoryBench } from '../../../../test/support/memory-bench.js';
-import { controller, dependent, gate } from '../../../../test/support/declare.js';
+import { inMemory, type MemoryBench } from '../../../../test/support/benches/memory-bench.js';
+import { controller, dependent, gate } from '../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
 import {
   add,
@@ -15,9 +15,9 @@ import {
   noting,
   relabel,
   remove,
-} from '../../../../test/support/widget-edits.js';
-import { eventsOf } from '../../../../test/support/observed.js';
-import { Widget } from '../../../../test/support/widgets.js';
+} from '../../../../test/support/benches/widget-edits.js';
+import { eventsOf } from '../../../../test/support/benches/observed.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 
 /** Without the one that every start gives about the Widget's schema. */
 function warnings(bench: MemoryBench): string[] {

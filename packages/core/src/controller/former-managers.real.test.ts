@@ -2,9 +2,9 @@ import { describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
 import { defineResource, type ControllerOptions, type DependentOptions, type KubeObject } from 'kubewright';
 import { ConfigMap, Deployment } from 'kubewright/kinds';
-import { installKind, onBench, type Bench } from '../../../../test/support/bench.js';
+import { installKind, onBench, type Bench } from '../../../../test/support/benches/bench.js';
 import { unique } from '../../../../test/support/cluster.js';
-import { controller, dependent } from '../../../../test/support/declare.js';
+import { controller, dependent } from '../../../../test/support/fixtures/declare.js';
 import {
   configMap,
   dependentWrites,
@@ -12,11 +12,11 @@ import {
   respec,
   settled,
   workload,
-} from '../../../../test/support/dependents.js';
+} from '../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../test/support/eventually.js';
-import { controllerReference, goCondition } from '../../../../test/support/go-operator.js';
-import { realisticObjects } from '../../../../test/support/realistic-objects.js';
-import { Widget } from '../../../../test/support/widgets.js';
+import { controllerReference, goCondition } from '../../../../test/support/benches/go-operator.js';
+import { realisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../api/class.js';
 import { conditionsOf } from './status/status.js';
 

@@ -1,11 +1,11 @@
 import { expect, it } from '@jest/globals';
 import type { Context } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { conditionOf, onBench, type Bench } from '../../../../test/support/bench.js';
-import { controller, dependent } from '../../../../test/support/declare.js';
+import { conditionOf, onBench, type Bench } from '../../../../test/support/benches/bench.js';
+import { controller, dependent } from '../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../test/support/virtual-clock.js';
-import { Widget } from '../../../../test/support/widgets.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 import { hasCode } from '../base/errors.js';
 
 // Random histories against three controllers. A seed fixes the history, but not how it interleaves with the operator.

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap } from 'kubewright/kinds';
-import { controller, dependent, finalizer } from '../../../../test/support/declare.js';
-import { inMemory, type MemoryBench } from '../../../../test/support/memory-bench.js';
+import { controller, dependent, finalizer } from '../../../../test/support/fixtures/declare.js';
+import { inMemory, type MemoryBench } from '../../../../test/support/benches/memory-bench.js';
 import {
   add,
   edit,
@@ -11,8 +11,8 @@ import {
   noting,
   relabel,
   remove,
-} from '../../../../test/support/widget-edits.js';
-import { Widget } from '../../../../test/support/widgets.js';
+} from '../../../../test/support/benches/widget-edits.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 import { nextTurn } from '../../../testing/src/time/real-time.js';
 
 const OTHER = 'example.com/other';

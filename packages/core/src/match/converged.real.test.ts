@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { startControlPlane, type ControlPlane } from 'kubewright/testing';
 import { clusterOf } from '../../../../test/support/cluster.js';
-import { realisticObjects } from '../../../../test/support/realistic-objects.js';
+import { realisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
 import { copyJson, toPointer, type JsonObject } from '../base/json.js';
 import { builtInFacts } from '../schema/field-facts.js';
 import { ignorePathProblem, isPlainlyConverged, matchWith, uncoveredPaths, withSecretData } from './index.js';

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import * as kinds from 'kubewright/kinds';
 import { startControlPlane, type ControlPlane } from 'kubewright/testing';
 import { clusterOf, type Cluster } from '../../../../test/support/cluster.js';
-import { LEFT_OUT, realisticObjects } from '../../../../test/support/realistic-objects.js';
+import { LEFT_OUT, realisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
 import { deepFreeze } from '../base/json.js';
 import { builtInFacts } from '../schema/field-facts.js';
 import { matchWith, removableExtras, uncoveredPaths, withSecretData } from './index.js';

@@ -3,8 +3,8 @@ import { pino } from 'pino';
 import winston from 'winston';
 import { OperatorFactory, logTo, type LoggedLine } from 'kubewright';
 import { Test } from 'kubewright/testing';
-import { controller, moduleOf } from '../../../../test/support/declare.js';
-import { Widget } from '../../../../test/support/widgets.js';
+import { controller, moduleOf } from '../../../../test/support/fixtures/declare.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 
 afterEach(() => void jest.restoreAllMocks());
 

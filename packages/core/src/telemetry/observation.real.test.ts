@@ -4,12 +4,12 @@ import { z } from 'zod';
 import { METRICS, TerminalError, defineResource, resourceType } from 'kubewright';
 import { ConfigMap, HorizontalPodAutoscaler, CustomResourceDefinition } from 'kubewright/kinds';
 import type { Registry } from 'prom-client';
-import { onBench } from '../../../../test/support/bench.js';
+import { onBench } from '../../../../test/support/benches/bench.js';
 import { unique } from '../../../../test/support/cluster.js';
-import { controller, dependent, external, gate } from '../../../../test/support/declare.js';
+import { controller, dependent, external, gate } from '../../../../test/support/fixtures/declare.js';
 import { recordSpans } from '../../../../test/support/spans.js';
 import { VirtualClock } from '../../../../test/support/virtual-clock.js';
-import { Widget } from '../../../../test/support/widgets.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 import type { Assembly } from '../app/operator.js';
 import type { ExplainRefusal, Explanation } from './explain/explanation.js';
 

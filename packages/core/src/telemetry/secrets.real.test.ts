@@ -4,12 +4,12 @@ import { describe, expect, it } from '@jest/globals';
 import type { Registry } from 'prom-client';
 import { METRICS, type Context, type DependentResource } from 'kubewright';
 import { ConfigMap, Event, Secret } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../test/support/bench.js';
-import { controller, dependent, external } from '../../../../test/support/declare.js';
+import { onBench, type Bench } from '../../../../test/support/benches/bench.js';
+import { controller, dependent, external } from '../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../test/support/eventually.js';
-import type { Reply } from '../../../../test/support/proxy.js';
+import type { Reply } from '../../../../test/support/proxy/proxy.js';
 import { recordSpans } from '../../../../test/support/spans.js';
-import { Widget } from '../../../../test/support/widgets.js';
+import { Widget } from '../../../../test/support/fixtures/widgets.js';
 import type { Assembly } from '../app/operator.js';
 
 const MARKER = 'm4rker-0f-a-s3cret';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import * as app from '../../../../test/support/versioned-app.js';
+import * as app from '../../../../test/support/apps/versioned-app.js';
 import type { Class } from '../api/class.js';
 import { planApp } from '../app/plan.js';
 import { deepFreeze } from '../base/json.js';

@@ -13,9 +13,9 @@ import {
   deepMaps,
   listOf,
   OldBox,
-} from '../../../../test/support/free-form-app.js';
-import { reviewerOf } from '../../../../test/support/text-reviews.js';
-import { admission } from '../../../../test/support/webhooks.js';
+} from '../../../../test/support/apps/free-form-app.js';
+import { reviewerOf } from '../../../../test/support/benches/text-reviews.js';
+import { admission } from '../../../../test/support/fixtures/webhooks.js';
 import { spanAt } from './json-spans.js';
 
 interface Response {
@@ -186,7 +186,7 @@ it('measures JSON text as it would measure the parsed value', () => {
 });
 
 it('answers the largest reviews within a heap of 256 MiB', async () => {
-  const args = ['--max-old-space-size=256', '--import=tsx', 'test/support/large-reviews-main.ts'];
+  const args = ['--max-old-space-size=256', '--import=tsx', 'test/support/apps/large-reviews-main.ts'];
   const { stdout } = await promisify(execFile)(process.execPath, args);
   expect(stdout.trim().split('\n')).toEqual(
     [

@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { clusterOf, sharedCluster, type Cluster } from '../../../../test/support/cluster.js';
 import { eventually } from '../../../../test/support/eventually.js';
-import { processesMentioning } from '../../../../test/support/processes.js';
+import { processesMentioning } from '../../../../test/support/programs/processes.js';
 import { startControlPlane, type ControlPlane } from './control-plane.js';
 import { provideBinaries } from './provide.js';
 

@@ -9,7 +9,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { eventually } from '../../../../test/support/eventually.js';
-import { processesMentioning } from '../../../../test/support/processes.js';
+import { processesMentioning } from '../../../../test/support/programs/processes.js';
 import { findProgram, pathFolders } from './binaries.js';
 import { condaFolder } from './conda.js';
 import { startControlPlane } from './control-plane.js';

@@ -1,8 +1,8 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { sharedCluster, unique } from '../../../../../test/support/cluster.js';
-import { crdWith, importZod } from '../../../../../test/support/imported-crds.js';
-import { struct } from '../../../../../test/support/random-schemas.js';
+import { crdWith, importZod } from '../../../../../test/support/fixtures/imported-crds.js';
+import { struct } from '../../../../../test/support/fixtures/random-schemas.js';
 import type { JsonObject } from '../../../../core/src/base/json.js';
 
 const cluster = sharedCluster();

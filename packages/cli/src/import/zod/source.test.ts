@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { crdWith, importZod } from '../../../../../test/support/imported-crds.js';
-import { struct } from '../../../../../test/support/random-schemas.js';
+import { crdWith, importZod } from '../../../../../test/support/fixtures/imported-crds.js';
+import { struct } from '../../../../../test/support/fixtures/random-schemas.js';
 import { field, type JsonObject } from '../../../../core/src/base/json.js';
 import { crdRisks } from '../../../../core/src/schema/crd-risks.js';
 import { canonical } from './canonical.js';

@@ -5,7 +5,7 @@ import ts from 'typescript';
 import * as kubewright from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
 import { Test } from 'kubewright/testing';
-import { moduleOf } from '../../../../../test/support/declare.js';
+import { moduleOf } from '../../../../../test/support/fixtures/declare.js';
 import type { Class } from '../../api/class.js';
 import { planApp } from '../plan.js';
 

@@ -1,11 +1,11 @@
 import { describe, expect, it } from '@jest/globals';
 import { resourceType } from 'kubewright';
 import { ConfigMap, Secret } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../test/support/bench.js';
+import { onBench, type Bench } from '../../../../../test/support/benches/bench.js';
 import { unique } from '../../../../../test/support/cluster.js';
-import { controller, dependent } from '../../../../../test/support/declare.js';
+import { controller, dependent } from '../../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../../test/support/eventually.js';
-import { Widget } from '../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../test/support/fixtures/widgets.js';
 import { systemClock } from '../../base/clock.js';
 import { createHttpTransport } from '../client/http-transport.js';
 import type { Api } from '../client/api.js';

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { ConfigMap, PersistentVolumeClaim } from 'kubewright/kinds';
-import { openBench, type Bench } from '../../../../../test/support/bench.js';
+import { openBench, type Bench } from '../../../../../test/support/benches/bench.js';
 import { clusterOf } from '../../../../../test/support/cluster.js';
-import { controller, dependent } from '../../../../../test/support/declare.js';
-import { startRestorableControlPlane, type RestorableControlPlane } from '../../../../../test/support/etcd-restore.js';
+import { controller, dependent } from '../../../../../test/support/fixtures/declare.js';
+import { startRestorableControlPlane, type RestorableControlPlane } from '../../../../../test/support/programs/etcd-restore.js';
 import { eventually } from '../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../test/support/virtual-clock.js';
-import { Widget } from '../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../test/support/fixtures/widgets.js';
 import type { Runtime } from '../../runtime/runtime.js';
 
 /** An operator that reads one ConfigMap, which is 'before' in the snapshot and 'undone' after it. */

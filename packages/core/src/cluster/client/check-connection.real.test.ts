@@ -1,8 +1,8 @@
 import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:https';
 import { describe, expect, it } from '@jest/globals';
-import { createAuthority } from '../../../../../test/support/certificates.js';
-import { base64, ClientBench, failureOf } from '../../../../../test/support/client-bench.js';
+import { createAuthority } from '../../../../../test/support/fixtures/certificates.js';
+import { base64, ClientBench, failureOf } from '../../../../../test/support/benches/client-bench.js';
 import { sharedCluster } from '../../../../../test/support/cluster.js';
 import type { Env } from '../../api/resource.js';
 import { SetupError } from '../../base/errors.js';

@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { sharedCluster, unique } from '../../../../../test/support/cluster.js';
 import { eventually } from '../../../../../test/support/eventually.js';
-import { errorEvent, startProxy, type ApiProxy } from '../../../../../test/support/proxy.js';
+import { errorEvent, startProxy, type ApiProxy } from '../../../../../test/support/proxy/proxy.js';
 import type { KubeObject } from '../../api/object.js';
 import { systemClock } from '../../base/clock.js';
 import type { Api, WatchEvent } from './api.js';

@@ -4,10 +4,10 @@ import { expect, it } from '@jest/globals';
 import { Inject, Pods } from 'kubewright';
 import { Node, Pod, PodDisruptionBudget } from 'kubewright/kinds';
 import { WebSocketServer } from 'ws';
-import { onBench, type Bench } from '../../../../../test/support/bench.js';
-import { ClientBench } from '../../../../../test/support/client-bench.js';
-import { controller, moduleOf } from '../../../../../test/support/declare.js';
-import { startUnderGeneratedRoles } from '../../../../../test/support/generated-roles.js';
+import { onBench, type Bench } from '../../../../../test/support/benches/bench.js';
+import { ClientBench } from '../../../../../test/support/benches/client-bench.js';
+import { controller, moduleOf } from '../../../../../test/support/fixtures/declare.js';
+import { startUnderGeneratedRoles } from '../../../../../test/support/benches/generated-roles.js';
 import { selfSigned } from '../../webhooks/self-signed.js';
 
 const loopback = new ClientBench();

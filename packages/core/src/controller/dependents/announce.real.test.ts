@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap, Event } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../test/support/bench.js';
-import { controller, external } from '../../../../../test/support/declare.js';
+import { onBench, type Bench } from '../../../../../test/support/benches/bench.js';
+import { controller, external } from '../../../../../test/support/fixtures/declare.js';
 import {
   begin,
   configMap,
@@ -10,9 +10,9 @@ import {
   replaced,
   respec,
   settled,
-} from '../../../../../test/support/dependents.js';
+} from '../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../test/support/eventually.js';
-import { Widget } from '../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../test/support/fixtures/widgets.js';
 
 /** Expects one Event with this reason, and the same text in the log. `@` stands for the namespace. */
 async function expectAnnounced(bench: Bench, reason: string, text: string): Promise<void> {

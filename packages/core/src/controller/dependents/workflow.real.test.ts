@@ -2,9 +2,9 @@ import { describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
 import { TerminalError, defineResource, isAvailable, type Context } from 'kubewright';
 import { ConfigMap, CustomResourceDefinition, Deployment, Secret } from 'kubewright/kinds';
-import { installKind, onBench } from '../../../../../test/support/bench.js';
+import { installKind, onBench } from '../../../../../test/support/benches/bench.js';
 import { unique } from '../../../../../test/support/cluster.js';
-import { controller, dependent, external } from '../../../../../test/support/declare.js';
+import { controller, dependent, external } from '../../../../../test/support/fixtures/declare.js';
 import {
   begin,
   configMap,
@@ -14,10 +14,10 @@ import {
   respec,
   settled,
   workload,
-} from '../../../../../test/support/dependents.js';
+} from '../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../test/support/virtual-clock.js';
-import { Widget } from '../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../test/support/fixtures/widgets.js';
 
 describe('the graph', () => {
   it.concurrent(

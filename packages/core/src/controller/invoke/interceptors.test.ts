@@ -6,9 +6,9 @@ import { mergeMap, raceWith, type Observable } from 'rxjs';
 import { ControllerConfiguration, Finalizer, Inject, Injectable, TerminalError, UseInterceptors } from 'kubewright';
 import type { CallHandler, Context, Interceptor, ModuleMetadata, Reconciler } from 'kubewright';
 import { Test, type TestCluster, type TestingModule, type TestingModuleBuilder } from 'kubewright/testing';
-import { controller, finalizer, gate, moduleOf } from '../../../../../test/support/declare.js';
+import { controller, finalizer, gate, moduleOf } from '../../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../../test/support/eventually.js';
-import { Widget } from '../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../api/class.js';
 import { planApp } from '../../app/plan.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
-import { stateWith } from '../../../../../test/support/engine-state.js';
-import { stored } from '../../../../../test/support/stored.js';
+import { stateWith } from '../../../../../test/support/fixtures/engine-state.js';
+import { stored } from '../../../../../test/support/fixtures/stored.js';
 import { nextStep } from './next-step.js';
 import type { Step } from './step.js';
 

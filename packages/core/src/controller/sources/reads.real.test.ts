@@ -2,11 +2,11 @@ import { describe, expect, it } from '@jest/globals';
 import { Subject, defer, filter, map, throwError } from 'rxjs';
 import { ControllerConfiguration, Inject, Informers, type Context, type ObjectRef } from 'kubewright';
 import { ConfigMap, Namespace, Secret } from 'kubewright/kinds';
-import { onBench } from '../../../../../test/support/bench.js';
-import { controller } from '../../../../../test/support/declare.js';
+import { onBench } from '../../../../../test/support/benches/bench.js';
+import { controller } from '../../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../test/support/virtual-clock.js';
-import { Widget } from '../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../test/support/fixtures/widgets.js';
 
 const configMap = (name: string, value: string, labels = {}) => ({ metadata: { name, labels }, data: { value } });
 

@@ -2,8 +2,8 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { CachedReader, defineIndex, type KubeObject, type ResourceType } from 'kubewright';
 import { ConfigMap, Pod, Secret } from 'kubewright/kinds';
 import { Test, type TestCluster, type TestingModule } from 'kubewright/testing';
-import { controller, dependent } from '../../../../../test/support/declare.js';
-import { Gadget, Gizmo, Widget } from '../../../../../test/support/widgets.js';
+import { controller, dependent } from '../../../../../test/support/fixtures/declare.js';
+import { Gadget, Gizmo, Widget } from '../../../../../test/support/fixtures/widgets.js';
 
 const byText = defineIndex(Gadget, (gadget) => gadget.spec.text);
 let runs = 0;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { stored } from '../../../../../test/support/stored.js';
+import { stored } from '../../../../../test/support/fixtures/stored.js';
 import type { WriteRequest } from '../../cluster/client/api.js';
 import { accountsFor, hasChanged, sameGeneration } from './changes.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { stateWith } from '../../../../../test/support/engine-state.js';
+import { stateWith } from '../../../../../test/support/fixtures/engine-state.js';
 import { inConflict } from './skips.js';
 
 describe('a conflict', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { stored } from '../../../../../test/support/stored.js';
+import { stored } from '../../../../../test/support/fixtures/stored.js';
 import type { KindNames } from '../../base/kinds.js';
 import type { Outcome } from './outcome.js';
 import { isDue, triggersOf, type PendingTrigger, type TriggerState } from './triggers.js';

@@ -5,11 +5,11 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
 import { defineResource, TerminalError, type ControllerOptions, type Reconciler, type ResourceOf } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { installKind, onBench, type Bench } from '../../../../../test/support/bench.js';
+import { installKind, onBench, type Bench } from '../../../../../test/support/benches/bench.js';
 import { sharedCluster, unique } from '../../../../../test/support/cluster.js';
-import { controller, dependent } from '../../../../../test/support/declare.js';
+import { controller, dependent } from '../../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../../test/support/eventually.js';
-import { helmFor, type Helm } from '../../../../../test/support/helm.js';
+import { helmFor, type Helm } from '../../../../../test/support/programs/helm.js';
 import { conditionsOf } from './status.js';
 
 const group = `${unique('kstatus')}.example.com`;

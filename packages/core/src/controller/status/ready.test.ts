@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { stateWith } from '../../../../../test/support/engine-state.js';
+import { stateWith } from '../../../../../test/support/fixtures/engine-state.js';
 import type { Outcome } from '../state/outcome.js';
 import { decideReady, notReady, readinessOf } from './ready.js';
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
-import { inMemory } from '../../../../../test/support/memory-bench.js';
-import { controller } from '../../../../../test/support/declare.js';
-import { add, edit, elapse } from '../../../../../test/support/widget-edits.js';
-import { echo, shares, summary } from '../../../../../test/support/observed.js';
+import { inMemory } from '../../../../../test/support/benches/memory-bench.js';
+import { controller } from '../../../../../test/support/fixtures/declare.js';
+import { add, edit, elapse } from '../../../../../test/support/benches/widget-edits.js';
+import { echo, shares, summary } from '../../../../../test/support/benches/observed.js';
 
 const PAUSED = 'kubewright.io/paused';
 

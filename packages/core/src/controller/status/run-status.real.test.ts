@@ -1,10 +1,10 @@
 import { expect, it } from '@jest/globals';
 import { ownerOf, ownerReferenceTo, TerminalError, type Context } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { conditionOf, onBench } from '../../../../../test/support/bench.js';
-import { controller, gate } from '../../../../../test/support/declare.js';
+import { conditionOf, onBench } from '../../../../../test/support/benches/bench.js';
+import { controller, gate } from '../../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../../test/support/eventually.js';
-import { Widget } from '../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../test/support/fixtures/widgets.js';
 
 it.concurrent(
   'stores a status before the next step, keeps it past a throw, and does not run again for it',

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { stored } from '../../../../../test/support/stored.js';
+import { stored } from '../../../../../test/support/fixtures/stored.js';
 import { planRemoval } from './status-removal.js';
 import { needsApply, statusToApply, type StatusChange } from './status.js';
 

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { stored } from '../../../../../test/support/stored.js';
+import { stored } from '../../../../../test/support/fixtures/stored.js';
 import { isJsonObject, type JsonObject } from '../../base/json.js';
 import type { FieldSet } from '../../match/field-set.js';
 import { needsApply, type StatusChange } from './status.js';

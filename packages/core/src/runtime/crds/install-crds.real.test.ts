@@ -2,7 +2,7 @@ import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
 import { sharedCluster, unique, type Answer } from '../../../../../test/support/cluster.js';
 import { eventually } from '../../../../../test/support/eventually.js';
-import { startProxy, type ApiProxy } from '../../../../../test/support/proxy.js';
+import { startProxy, type ApiProxy } from '../../../../../test/support/proxy/proxy.js';
 import { systemClock as clock } from '../../base/clock.js';
 import type { JsonObject } from '../../base/json.js';
 import { createHttpTransport } from '../../cluster/client/http-transport.js';

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { describe, expect, it } from '@jest/globals';
 import { createLogger } from 'winston';
-import { ClientBench } from '../../../../../test/support/client-bench.js';
+import { ClientBench } from '../../../../../test/support/benches/client-bench.js';
 import { eventually } from '../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../test/support/virtual-clock.js';
 import { connect } from '../../app/connect.js';

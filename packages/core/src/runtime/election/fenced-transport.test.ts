@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { describe, expect, it } from '@jest/globals';
-import { ClientBench } from '../../../../../test/support/client-bench.js';
+import { ClientBench } from '../../../../../test/support/benches/client-bench.js';
 import { fencedTransport } from './fenced-transport.js';
 
 const bench = new ClientBench();

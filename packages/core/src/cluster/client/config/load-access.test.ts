@@ -1,8 +1,8 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
-import { createAuthority } from '../../../../../../test/support/certificates.js';
-import { base64, ClientBench, failureOf } from '../../../../../../test/support/client-bench.js';
+import { createAuthority } from '../../../../../../test/support/fixtures/certificates.js';
+import { base64, ClientBench, failureOf } from '../../../../../../test/support/benches/client-bench.js';
 import { loadAccess } from './load-access.js';
 
 const bench = new ClientBench();

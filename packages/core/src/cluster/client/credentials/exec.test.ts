@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { describe, expect, it } from '@jest/globals';
-import { ClientBench, failureOf } from '../../../../../../test/support/client-bench.js';
+import { ClientBench, failureOf } from '../../../../../../test/support/benches/client-bench.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../../test/support/virtual-clock.js';
 

@@ -3,8 +3,8 @@ import { createServer } from 'node:https';
 import { networkInterfaces } from 'node:os';
 import type { TLSSocket } from 'node:tls';
 import { describe, expect, it } from '@jest/globals';
-import { createAuthority, type KeyPair } from '../../../../../../test/support/certificates.js';
-import { base64, ClientBench, type Listener } from '../../../../../../test/support/client-bench.js';
+import { createAuthority, type KeyPair } from '../../../../../../test/support/fixtures/certificates.js';
+import { base64, ClientBench, type Listener } from '../../../../../../test/support/benches/client-bench.js';
 import type { Transport } from '../transport.js';
 
 const GET = { method: 'GET', path: '/a' } as const;

@@ -2,7 +2,7 @@ import { getEventListeners } from 'node:events';
 import { createServer } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { describe, expect, it } from '@jest/globals';
-import { base64, ClientBench, failureOf } from '../../../../../../test/support/client-bench.js';
+import { base64, ClientBench, failureOf } from '../../../../../../test/support/benches/client-bench.js';
 import { sharedCluster } from '../../../../../../test/support/cluster.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
 import type { Api } from '../api.js';

@@ -2,7 +2,7 @@ import { getEventListeners, once } from 'node:events';
 import { createServer, get, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from '@jest/globals';
-import { ClientBench } from '../../../../../../test/support/client-bench.js';
+import { ClientBench } from '../../../../../../test/support/benches/client-bench.js';
 import { TunnelAgent } from './tunnel-agent.js';
 
 const bench = new ClientBench();

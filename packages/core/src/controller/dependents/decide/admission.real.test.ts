@@ -5,12 +5,12 @@ import { json } from 'node:stream/consumers';
 import { describe, expect, it } from '@jest/globals';
 import type { DependentResource, JsonPatch } from 'kubewright';
 import { ConfigMap, Job, MutatingWebhookConfiguration, Secret } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { createAuthority } from '../../../../../../test/support/certificates.js';
-import { controller, dependent } from '../../../../../../test/support/declare.js';
-import { begin, configMap, dependentWrites, respec, settled } from '../../../../../../test/support/dependents.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { createAuthority } from '../../../../../../test/support/fixtures/certificates.js';
+import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
+import { begin, configMap, dependentWrites, respec, settled } from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
-import type { Widget } from '../../../../../../test/support/widgets.js';
+import type { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../../api/class.js';
 
 const POD = '/spec/template/spec';

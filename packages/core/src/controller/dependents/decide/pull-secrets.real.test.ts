@@ -1,10 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
 import type { MatchOptions } from 'kubewright';
 import { Role, ServiceAccount } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller, dependent } from '../../../../../../test/support/declare.js';
-import { begin, dependentWrites, respec } from '../../../../../../test/support/dependents.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
+import { begin, dependentWrites, respec } from '../../../../../../test/support/fixtures/dependents.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../../api/class.js';
 
 function appOf(match: MatchOptions = {}): Class {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { realisticObjects } from '../../../../../../test/support/realistic-objects.js';
+import { realisticObjects } from '../../../../../../test/support/fixtures/realistic-objects.js';
 import type { JsonObject } from '../../../base/json.js';
 import { MAX_VALUES } from '../../../base/limits.js';
 import { copyToWrite } from '../../../base/writable.js';

@@ -1,9 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller, external } from '../../../../../../test/support/declare.js';
-import { begin, respec, settled } from '../../../../../../test/support/dependents.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller, external } from '../../../../../../test/support/fixtures/declare.js';
+import { begin, respec, settled } from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 
 /** A provider that adds an id to what it stores, and an operator that keeps one record in it. */
 function provider(desired = ({ spec }: Widget): object => ({ names: spec.names, tags: spec.free })) {

@@ -1,14 +1,14 @@
 import { expect, it } from '@jest/globals';
 import { ownerOf, resourceType, type KubeObject, type Manifest } from 'kubewright';
 import { ConfigMap, CustomResourceDefinition, Namespace, Secret, Service } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { crdOf, inventoryOf, manifest, widgetBundle } from '../../../../../../test/support/bundles.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { crdOf, inventoryOf, manifest, widgetBundle } from '../../../../../../test/support/fixtures/bundles.js';
 import { unique } from '../../../../../../test/support/cluster.js';
-import { anyKind, controller, moduleOf } from '../../../../../../test/support/declare.js';
-import { dependentWrites, respec, settled, warning, workload } from '../../../../../../test/support/dependents.js';
+import { anyKind, controller, moduleOf } from '../../../../../../test/support/fixtures/declare.js';
+import { dependentWrites, respec, settled, warning, workload } from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
-import { applyAll, startUnderGeneratedRoles } from '../../../../../../test/support/generated-roles.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { applyAll, startUnderGeneratedRoles } from '../../../../../../test/support/benches/generated-roles.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import { groupOf, versionOf } from '../../../base/kinds.js';
 
 const RBAC = 'rbac.authorization.k8s.io';

@@ -3,11 +3,11 @@ import { healthOf, hold, type Context, type Manifest } from 'kubewright';
 import { ConfigMap, Deployment, HorizontalPodAutoscaler, Namespace, Secret } from 'kubewright/kinds';
 import { explore, type TestCluster } from 'kubewright/testing';
 import { change, exploring, remove } from '../../../../../../test/explore/operator.js';
-import { crdOf, inventoryOf, manifest, widgetBundle } from '../../../../../../test/support/bundles.js';
-import { anyKind, controller } from '../../../../../../test/support/declare.js';
-import { configMap, workload } from '../../../../../../test/support/dependents.js';
-import { inMemory, type MemoryBench } from '../../../../../../test/support/memory-bench.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { crdOf, inventoryOf, manifest, widgetBundle } from '../../../../../../test/support/fixtures/bundles.js';
+import { anyKind, controller } from '../../../../../../test/support/fixtures/declare.js';
+import { configMap, workload } from '../../../../../../test/support/fixtures/dependents.js';
+import { inMemory, type MemoryBench } from '../../../../../../test/support/benches/memory-bench.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 
 const INVENTORY = 'kubewright.io/inventory';
 const config = manifest('v1/ConfigMap', 'x');

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { ownerOf, type KubeObject } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller } from '../../../../../../test/support/declare.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller } from '../../../../../../test/support/fixtures/declare.js';
 import {
   begin,
   configMap,
@@ -12,9 +12,9 @@ import {
   namedConfigMap,
   respec,
   settled,
-} from '../../../../../../test/support/dependents.js';
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 
 const ADOPT = { metadata: { annotations: { 'kubewright.io/adopt': 'true' } } };
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { ownerOf } from 'kubewright';
 import { ConfigMap } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller } from '../../../../../../test/support/declare.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller } from '../../../../../../test/support/fixtures/declare.js';
 import {
   begin,
   configMap,
@@ -11,10 +11,10 @@ import {
   namedConfigMap,
   respec,
   settled,
-} from '../../../../../../test/support/dependents.js';
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../../test/support/virtual-clock.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../../api/class.js';
 
 const EARLIER_UID = '00000000-0000-4000-8000-000000000000';

@@ -3,10 +3,10 @@ import { hold, OperatorFactory, type ClusterRef, type Context } from 'kubewright
 import { ConfigMap, Namespace, Secret } from 'kubewright/kinds';
 import { explore, type TestCluster } from 'kubewright/testing';
 import { create, exploring, remove } from '../../../../../../test/explore/operator.js';
-import { controller, dependent, moduleOf } from '../../../../../../test/support/declare.js';
-import { configMap } from '../../../../../../test/support/dependents.js';
-import { inMemory, type MemoryBench } from '../../../../../../test/support/memory-bench.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { controller, dependent, moduleOf } from '../../../../../../test/support/fixtures/declare.js';
+import { configMap } from '../../../../../../test/support/fixtures/dependents.js';
+import { inMemory, type MemoryBench } from '../../../../../../test/support/benches/memory-bench.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../../api/class.js';
 
 const UNREACHABLE = 'ClusterUnreachable';

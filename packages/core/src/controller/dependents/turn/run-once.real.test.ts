@@ -1,10 +1,10 @@
 import { expect, it } from '@jest/globals';
 import type { DependentOptions } from 'kubewright';
 import { Job } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller, dependent, gate } from '../../../../../../test/support/declare.js';
-import { configMapNames, namedConfigMap, respec, settled } from '../../../../../../test/support/dependents.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller, dependent, gate } from '../../../../../../test/support/fixtures/declare.js';
+import { configMapNames, namedConfigMap, respec, settled } from '../../../../../../test/support/fixtures/dependents.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 
 const NOTES = 'kubewright.io/ran-once';
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { TerminalError, hold, isAvailable, type Context } from 'kubewright';
 import { ConfigMap, Job, Namespace, PersistentVolumeClaim, Secret, Service } from 'kubewright/kinds';
-import { conditionOf, onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller, dependent, external } from '../../../../../../test/support/declare.js';
+import { conditionOf, onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller, dependent, external } from '../../../../../../test/support/fixtures/declare.js';
 import {
   begin,
   configMap,
@@ -13,9 +13,9 @@ import {
   respec,
   settled,
   warning,
-} from '../../../../../../test/support/dependents.js';
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 
 const claimSpec = { accessModes: ['ReadWriteOnce' as const], resources: { requests: { storage: '1Gi' } } };
 const NO_RETRY = { initialDelay: '1h', maxDelay: '1h' } as const;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap, Deployment, Secret } from 'kubewright/kinds';
-import { onBench } from '../../../../../../test/support/bench.js';
-import { controller, dependent } from '../../../../../../test/support/declare.js';
+import { onBench } from '../../../../../../test/support/benches/bench.js';
+import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
 import {
   begin,
   configMap,
@@ -11,10 +11,10 @@ import {
   settled,
   warning,
   workload,
-} from '../../../../../../test/support/dependents.js';
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../../test/support/virtual-clock.js';
-import { Gadget, Widget } from '../../../../../../test/support/widgets.js';
+import { Gadget, Widget } from '../../../../../../test/support/fixtures/widgets.js';
 
 const APPLY = { method: 'PATCH', path: '/configmaps/a' };
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller } from '../../../../../../test/support/declare.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller } from '../../../../../../test/support/fixtures/declare.js';
 import {
   configMap,
   configMapNames,
@@ -9,7 +9,7 @@ import {
   respec,
   settled,
   warning,
-} from '../../../../../../test/support/dependents.js';
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { VirtualClock } from '../../../../../../test/support/virtual-clock.js';
 
 async function beginOnVirtualTime(bench: Bench, config = configMap()): Promise<VirtualClock> {

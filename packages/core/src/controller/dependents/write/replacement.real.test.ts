@@ -1,9 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
 import type { KubeObject, ResourceType } from 'kubewright';
 import { ConfigMap, Pod, ResourceQuota, Service } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller, dependent } from '../../../../../../test/support/declare.js';
-import { begin, respec } from '../../../../../../test/support/dependents.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
+import { begin, respec } from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
 
 type AnyType = ResourceType<KubeObject, unknown>;

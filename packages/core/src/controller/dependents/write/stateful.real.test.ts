@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import type { Context, MatchOptions } from 'kubewright';
 import { Deployment, PersistentVolumeClaim, Pod, StatefulSet } from 'kubewright/kinds';
-import { onBench, type Bench } from '../../../../../../test/support/bench.js';
-import { controller, dependent } from '../../../../../../test/support/declare.js';
+import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
+import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
 import {
   begin,
   dependentWrites,
@@ -10,9 +10,9 @@ import {
   respec,
   settled,
   workload,
-} from '../../../../../../test/support/dependents.js';
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
-import { Widget } from '../../../../../../test/support/widgets.js';
+import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import { ownerOf } from '../ownership/marks.js';
 
 const claimSpec = (size: number) => ({
