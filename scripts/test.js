@@ -26,7 +26,10 @@ async function provideControlPlane() {
 }
 
 async function preparePostgres() {
-  const { findPostgres, providePostgres } = await tsImport('../test/support/programs/postgres-programs.ts', import.meta.url);
+  const { findPostgres, providePostgres } = await tsImport(
+    '../test/support/programs/postgres-programs.ts',
+    import.meta.url,
+  );
   if (findPostgres(process.env)) return;
   const files = selectedTests('.postgres.real.test.ts');
   const obstacle = files.length > 0 && (await obstacleTo(() => providePostgres(surroundings)));

@@ -26,7 +26,9 @@ describe('a rollback of the app', () => {
     onBench(async (bench) => {
       const env = { KUBECONFIG: bench.cluster.kubeconfigPath, KUBEWRIGHT_NAMESPACES: bench.namespace };
       const listedBy = async (version: string): Promise<string[]> => {
-        const { stdout } = await kubewright(['doctor', 'test/support/apps/rollback-app.ts', '--export', version], { env });
+        const { stdout } = await kubewright(['doctor', 'test/support/apps/rollback-app.ts', '--export', version], {
+          env,
+        });
         expect(stdout).toContain('this build lacks');
         const lines = stdout.matchAll(new RegExp(`${bench.namespace}/(\\S+) was made by the @Dependent`, 'g'));
         return [...lines].map(([, name]) => name!).sort();

@@ -7,7 +7,11 @@ import { Replica } from '../support/benches/replica.js';
 
 async function withReplica(bench: Bench, options: OperatorOptions, test: (replica: Replica) => Promise<void>) {
   const proxy = await startProxy(bench.cluster);
-  const replica = new Replica(proxy, { namespaces: [bench.namespace], ...options }, 'test/support/apps/careless-main.ts');
+  const replica = new Replica(
+    proxy,
+    { namespaces: [bench.namespace], ...options },
+    'test/support/apps/careless-main.ts',
+  );
   await test(replica).finally(() => replica.close());
 }
 

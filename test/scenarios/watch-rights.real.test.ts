@@ -7,7 +7,13 @@ import { checkingRights, createHttpTransport, planApp, rightsOf } from '../../pa
 import type { TransportRequest } from '../../packages/core/src/internal.js';
 import { onBench } from '../support/benches/bench.js';
 import { controller, moduleOf } from '../support/fixtures/declare.js';
-import { applyAll, onStrictBench, startUnderGeneratedRoles, untilAllowed, userOf } from '../support/benches/generated-roles.js';
+import {
+  applyAll,
+  onStrictBench,
+  startUnderGeneratedRoles,
+  untilAllowed,
+  userOf,
+} from '../support/benches/generated-roles.js';
 
 it(
   'lets an operator under its generated roles watch a kind in `watches`',

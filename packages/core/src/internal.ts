@@ -29,7 +29,15 @@ export {
   toPointer,
   type JsonObject,
 } from './base/json.js';
-export { apiVersionOf, groupKindOf, groupOf, versionOf, type KindNames, type ServedKind } from './base/kinds.js';
+export {
+  NAMESPACE_KIND,
+  apiVersionOf,
+  groupKindOf,
+  groupOf,
+  versionOf,
+  type KindNames,
+  type ServedKind,
+} from './base/kinds.js';
 export { withEmptyCuts } from './base/limits.js';
 export {
   isDns1035Label,
@@ -111,6 +119,7 @@ export { identityOf } from './match/list-items.js';
 export { amountOf, canonicalQuantity } from './match/quantity.js';
 export { holdsSecretValue } from './match/secret.js';
 export { LEASE } from './runtime/election/lease.js';
+export { isAllowed } from './runtime/rights/access-review.js';
 export { checkingRights } from './runtime/rights/check-rights.js';
 export { isGuessed, serveOffline } from './runtime/rights/offline-kinds.js';
 export { impliedPodRules } from './runtime/rights/pod-rights.js';

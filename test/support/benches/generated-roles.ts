@@ -1,7 +1,7 @@
 import { expect } from '@jest/globals';
 import { KubeConfig } from '@kubernetes/client-node';
 import type { OperatorOptions } from 'kubewright';
-import { isAllowed } from '../../../packages/cli/src/doctor/rights.js';
+import { isAllowed } from '../../../packages/core/src/runtime/rights/access-review.js';
 import type { Install, Manifest } from '../../../packages/cli/src/generate/install.js';
 import { rbacManifests, roleManifests } from '../../../packages/cli/src/generate/rbac.js';
 import { serveOffline, rightsOf, type Right } from '../../../packages/core/src/internal.js';

@@ -2,7 +2,7 @@ import type { ModuleMetadata } from 'kubewright';
 import { Test, type StartOptions, type TestCluster } from 'kubewright/testing';
 import type { Class } from '../../../packages/core/src/api/class.js';
 import type { Assembly } from '../../../packages/core/src/app/operator.js';
-import type { CompiledModule } from '../../../packages/testing/src/module/testing-module.js';
+import type { CompiledModule } from '../../../packages/testing/src/module/compiled-module.js';
 import { nextTurn } from '../../../packages/testing/src/time/real-time.js';
 import { WidgetBench } from './widget-bench.js';
 

@@ -3,7 +3,11 @@ import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { SetupError } from '../../../packages/core/src/base/errors.js';
 import { findProgram, pathFolders } from '../../../packages/testing/src/control-plane/binaries.js';
-import { createEnvironment, findInstallers, type Installer } from '../../../packages/testing/src/control-plane/conda.js';
+import {
+  createEnvironment,
+  findInstallers,
+  type Installer,
+} from '../../../packages/testing/src/control-plane/conda.js';
 import type { Source, Surroundings } from '../../../packages/testing/src/control-plane/install.js';
 import { cacheFolder } from '../../../packages/testing/src/control-plane/provide.js';
 import type { Workspace } from '../../../packages/testing/src/control-plane/workspace.js';

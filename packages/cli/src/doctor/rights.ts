@@ -1,4 +1,4 @@
-import { field, leaseRights, rightsOf, type Api, type LeasePlace, type Right } from '../../../core/src/internal.js';
+import { isAllowed, leaseRights, rightsOf, type Api, type LeasePlace, type Right } from '../../../core/src/internal.js';
 import type { Install } from '../generate/install.js';
 import { certificateRights } from '../rights/certificate-rights.js';
 import { byNamespace, rulesOf } from '../rights/rules.js';
@@ -73,16 +73,6 @@ export async function missingRights(api: Api, needed: readonly Right[]): Promise
     missing.push(...batch.filter((_, index) => !answers[index]));
   }
   return missing;
-}
-
-export async function isAllowed(api: Api, right: Right): Promise<boolean> {
-  const [resource, subresource] = right.resource.split('/');
-  const review = await api.request({
-    method: 'POST',
-    path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
-    body: { spec: { resourceAttributes: { ...right, resource, subresource } } },
-  });
-  return field(field(review, 'status'), 'allowed') === true;
 }
 
 function describeRights(rights: readonly Right[]): string[] {

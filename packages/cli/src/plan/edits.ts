@@ -1,5 +1,6 @@
 import type { KubeObject } from '../../../core/src/index.js';
 import {
+  NAMESPACE_KIND,
   messageOf,
   SetupError,
   field,
@@ -27,8 +28,6 @@ export interface EditOptions {
   warn(message: string): void;
 }
 
-const NAMESPACE: KindNames = Object.freeze({ group: '', version: 'v1', kind: 'Namespace' });
-
 /** Writes the files' objects to the copy, as if they had been applied. Gives the primaries among them, as stored. */
 export async function applyManifests(manifests: readonly Manifest[], options: EditOptions): Promise<KubeObject[]> {
   const { controllers } = options.description;
@@ -39,7 +38,7 @@ export async function applyManifests(manifests: readonly Manifest[], options: Ed
   const primaries: KubeObject[] = [];
   for (const { object, place } of manifests) {
     const groupKind = groupKindOf({ group: groupOf(object.apiVersion), kind: object.kind });
-    const kind = [...primaryKinds, ...usedKinds, NAMESPACE].find((names) => groupKindOf(names) === groupKind);
+    const kind = [...primaryKinds, ...usedKinds, NAMESPACE_KIND].find((names) => groupKindOf(names) === groupKind);
     if (!kind) {
       options.warn(`${place}: skipping a ${groupKind}, which no controller handles or reads.`);
       continue;

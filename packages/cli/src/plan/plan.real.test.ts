@@ -17,7 +17,12 @@ import { crdOf, manifest, widgetBundle } from '../../../../test/support/fixtures
 import { unique } from '../../../../test/support/cluster.js';
 import { controller, dependent, external, finalizer, moduleOf } from '../../../../test/support/fixtures/declare.js';
 import { deepLists } from '../../../../test/support/apps/free-form-app.js';
-import { configMap, isLabelledReady, labelReady, namedConfigMap } from '../../../../test/support/fixtures/dependents.js';
+import {
+  configMap,
+  isLabelledReady,
+  labelReady,
+  namedConfigMap,
+} from '../../../../test/support/fixtures/dependents.js';
 import { Gadget, Widget } from '../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../../core/src/api/class.js';
 import type { AnyResourceType } from '../../../core/src/api/resource.js';

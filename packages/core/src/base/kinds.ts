@@ -16,6 +16,14 @@ export interface ServedKind extends KindNames {
   readonly scope: 'Namespaced' | 'Cluster';
 }
 
+export const NAMESPACE_KIND: ServedKind = Object.freeze({
+  group: '',
+  version: 'v1',
+  kind: 'Namespace',
+  plural: 'namespaces',
+  scope: 'Cluster',
+});
+
 export function apiVersionOf({ group, version }: KindNames): string {
   return group ? `${group}/${version}` : version;
 }

@@ -3,7 +3,7 @@ import { createApi, field, type Api, type Transport } from '../../../core/src/in
 import { inMemoryBackend } from '../cluster/backend.js';
 import type { TestCluster } from '../cluster/test-cluster.js';
 import { withSend } from '../cluster/with-send.js';
-import { CompiledModule } from '../module/testing-module.js';
+import { CompiledModule } from '../module/compiled-module.js';
 import { realClock } from '../time/real-time.js';
 import { aliasOf, type Alias } from './aliases.js';
 import { endStateOf, type EndState } from './end-state.js';

@@ -2,7 +2,8 @@ import { Module, type ModuleMetadata, type Token, type OperatorOptions } from '.
 import { planApp } from '../../../core/src/internal.js';
 import { OverrideList, type Overrides } from './overrides.js';
 import { testEnv } from './test-env.js';
-import { CompiledModule, type TestingModule } from './testing-module.js';
+import { CompiledModule } from './compiled-module.js';
+import type { TestingModule } from './testing-module.js';
 
 /** Collects the mocks of a module. */
 export interface TestingModuleBuilder extends Overrides<TestingModuleBuilder> {

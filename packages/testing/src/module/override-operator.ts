@@ -13,7 +13,8 @@ import type { TestCluster } from '../cluster/test-cluster.js';
 import { OverrideList, type Overrides } from './overrides.js';
 import { testEnv } from './test-env.js';
 import type { LogLine } from './test-logger.js';
-import { CompiledModule, type StartOptions } from './testing-module.js';
+import { CompiledModule } from './compiled-module.js';
+import type { StartOptions } from './testing-module.js';
 
 /** What `Test.createTestingModule` of `@nestjs/testing` returns. */
 export interface NestTestingBuilder {

@@ -3,7 +3,10 @@ import { ConfigMap, PersistentVolumeClaim } from 'kubewright/kinds';
 import { openBench, type Bench } from '../../../../../test/support/benches/bench.js';
 import { clusterOf } from '../../../../../test/support/cluster.js';
 import { controller, dependent } from '../../../../../test/support/fixtures/declare.js';
-import { startRestorableControlPlane, type RestorableControlPlane } from '../../../../../test/support/programs/etcd-restore.js';
+import {
+  startRestorableControlPlane,
+  type RestorableControlPlane,
+} from '../../../../../test/support/programs/etcd-restore.js';
 import { eventually } from '../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../test/support/virtual-clock.js';
 import { Widget } from '../../../../../test/support/fixtures/widgets.js';

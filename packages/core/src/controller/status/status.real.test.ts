@@ -8,7 +8,14 @@ import { unique } from '../../../../../test/support/cluster.js';
 import { controller, dependent } from '../../../../../test/support/fixtures/declare.js';
 import { eventually } from '../../../../../test/support/eventually.js';
 import { VirtualClock } from '../../../../../test/support/virtual-clock.js';
-import { add, edit, editStatus, finalizersOf, labelled, relabel } from '../../../../../test/support/benches/widget-edits.js';
+import {
+  add,
+  edit,
+  editStatus,
+  finalizersOf,
+  labelled,
+  relabel,
+} from '../../../../../test/support/benches/widget-edits.js';
 import { echo, shares, summary } from '../../../../../test/support/benches/observed.js';
 import { Widget } from '../../../../../test/support/fixtures/widgets.js';
 

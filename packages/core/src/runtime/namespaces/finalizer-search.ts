@@ -3,7 +3,7 @@ import { hasCode } from '../../base/errors.js';
 import type { Api } from '../../cluster/client/api.js';
 import { hasFinalizer, mayAttachFinalizer } from '../../controller/finalizers/finalizers.js';
 import type { WatchedKind } from '../../controller/watched-kind.js';
-import { mayWatch } from './namespace-access.js';
+import { mayWatch } from '../rights/access-review.js';
 
 /** Finds out whether the primaries in a namespace have any of the operator's finalizers. */
 export class FinalizerSearch {

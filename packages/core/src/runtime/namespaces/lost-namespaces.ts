@@ -2,6 +2,7 @@ import type { Logger } from 'winston';
 import type { KubeObject } from '../../api/object.js';
 import type { Clock } from '../../base/clock.js';
 import { hasCode, messageOf } from '../../base/errors.js';
+import { NAMESPACE_KIND } from '../../base/kinds.js';
 import { isTerminating, nameOf } from '../../base/objects.js';
 import type { Cache } from '../../cluster/cache/cache.js';
 import type { Informer } from '../../cluster/cache/informer.js';
@@ -9,7 +10,7 @@ import { runSlice } from '../../cluster/cache/slices.js';
 import type { Store } from '../../cluster/cache/store.js';
 import type { Api } from '../../cluster/client/api.js';
 import type { AppDescription } from '../../description/description.js';
-import { mayWatch, NAMESPACE } from './namespace-access.js';
+import { mayWatch } from '../rights/access-review.js';
 import {
   describeLoss,
   judgeLoss,
@@ -101,7 +102,7 @@ export class LostNamespaces {
 
   private async phaseOf(name: string): Promise<NamespacePhase> {
     try {
-      const namespace = await this.options.api.get({ kind: NAMESPACE, name });
+      const namespace = await this.options.api.get({ kind: NAMESPACE_KIND, name });
       if (!namespace) return 'absent';
       return isTerminating(namespace) ? 'terminating' : 'active';
     } catch (error) {

@@ -1,6 +1,7 @@
 import type { Logger } from 'winston';
 import type { KubeObject } from '../../api/object.js';
 import { delay, type Clock } from '../../base/clock.js';
+import { NAMESPACE_KIND } from '../../base/kinds.js';
 import { isTerminating } from '../../base/objects.js';
 import { compileSelector } from '../../base/selector.js';
 import type { Cache } from '../../cluster/cache/cache.js';
@@ -12,7 +13,6 @@ import type { Assignment } from '../../controller/assignment.js';
 import type { WatchedKind } from '../../controller/watched-kind.js';
 import type { Service } from '../service-list.js';
 import type { FinalizerSearch } from './finalizer-search.js';
-import { NAMESPACE } from './namespace-access.js';
 
 export interface SelectedNamespacesOptions {
   readonly scope: NamespaceScope;
@@ -53,7 +53,7 @@ export class SelectedNamespaces implements Assignment, Service {
 
   constructor(private readonly options: SelectedNamespacesOptions) {
     const matches = compileSelector({ labelSelector: options.scope.selector });
-    this.view = options.cache.view({ kind: NAMESPACE, metadataOnly: true });
+    this.view = options.cache.view({ kind: NAMESPACE_KIND, metadataOnly: true });
     options.scope.source = this.view.within(undefined)[0];
     this.view.changes.subscribe(({ type, object }: StoreEvent) => {
       const { name } = object.metadata;

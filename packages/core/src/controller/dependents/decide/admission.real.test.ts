@@ -8,7 +8,13 @@ import { ConfigMap, Job, MutatingWebhookConfiguration, Secret } from 'kubewright
 import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
 import { createAuthority } from '../../../../../../test/support/fixtures/certificates.js';
 import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
-import { begin, configMap, dependentWrites, respec, settled } from '../../../../../../test/support/fixtures/dependents.js';
+import {
+  begin,
+  configMap,
+  dependentWrites,
+  respec,
+  settled,
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
 import type { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../../api/class.js';

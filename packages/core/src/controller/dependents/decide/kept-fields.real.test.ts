@@ -3,7 +3,13 @@ import type { KubeObject, ResourceType } from 'kubewright';
 import * as kinds from 'kubewright/kinds';
 import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
 import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
-import { begin, dependentWrites, respec, settled, workload } from '../../../../../../test/support/fixtures/dependents.js';
+import {
+  begin,
+  dependentWrites,
+  respec,
+  settled,
+  workload,
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { realisticObjects } from '../../../../../../test/support/fixtures/realistic-objects.js';
 import type { Class } from '../../../api/class.js';
 import { field } from '../../../base/json.js';

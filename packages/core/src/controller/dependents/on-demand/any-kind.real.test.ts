@@ -5,7 +5,13 @@ import { onBench, type Bench } from '../../../../../../test/support/benches/benc
 import { crdOf, inventoryOf, manifest, widgetBundle } from '../../../../../../test/support/fixtures/bundles.js';
 import { unique } from '../../../../../../test/support/cluster.js';
 import { anyKind, controller, moduleOf } from '../../../../../../test/support/fixtures/declare.js';
-import { dependentWrites, respec, settled, warning, workload } from '../../../../../../test/support/fixtures/dependents.js';
+import {
+  dependentWrites,
+  respec,
+  settled,
+  warning,
+  workload,
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
 import { applyAll, startUnderGeneratedRoles } from '../../../../../../test/support/benches/generated-roles.js';
 import { Widget } from '../../../../../../test/support/fixtures/widgets.js';

@@ -2,7 +2,7 @@ import type { ClusterRef } from '../../../api/cluster-ref.js';
 import type { KubeObject } from '../../../api/object.js';
 import { hasCode } from '../../../base/errors.js';
 import { typeNameOf } from '../../../base/kind-names.js';
-import { groupKindOf, type KindNames } from '../../../base/kinds.js';
+import { NAMESPACE_KIND, groupKindOf, type KindNames } from '../../../base/kinds.js';
 import { isTerminating } from '../../../base/objects.js';
 import { wait, type Steps } from '../../../base/steps.js';
 import type { View } from '../../../cluster/cache/view.js';
@@ -26,8 +26,6 @@ export interface KindSource {
   readonly api: Api;
   hold(names: KindNames): HeldKind;
 }
-
-const NAMESPACE: KindNames = Object.freeze({ group: '', version: 'v1', kind: 'Namespace' });
 
 /** One run's kinds that no declaration names: their watches, and their record on the primary. */
 export class RunKinds implements OnDemandKinds {
@@ -139,7 +137,7 @@ export class RunKinds implements OnDemandKinds {
   private *assertKnown(view: View, namespace: string | undefined): Steps<void> {
     if (!view.isSelected(namespace)) {
       if (!isTerminating(this.ports.primary)) return;
-      const named = { kind: NAMESPACE, fieldSelector: `metadata.name=${namespace}`, metadataOnly: true };
+      const named = { kind: NAMESPACE_KIND, fieldSelector: `metadata.name=${namespace}`, metadataOnly: true };
       if ((yield* wait(this.source.api.list(named))).items.length === 0) return;
     }
     assertWatched(view, namespace, this.ports.remote);

@@ -8,7 +8,11 @@ import { clusterOf, type Cluster } from '../../../../../../test/support/cluster.
 import { controller, moduleOf } from '../../../../../../test/support/fixtures/declare.js';
 import { configMap } from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
-import { applyAll, kubeConfigOf, startUnderGeneratedRoles } from '../../../../../../test/support/benches/generated-roles.js';
+import {
+  applyAll,
+  kubeConfigOf,
+  startUnderGeneratedRoles,
+} from '../../../../../../test/support/benches/generated-roles.js';
 import { startProxy, type ApiProxy } from '../../../../../../test/support/proxy/proxy.js';
 import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import { systemClock } from '../../../base/clock.js';

@@ -1,12 +1,19 @@
 import type { KubeObject } from '../../../api/object.js';
-import { groupKindOf, groupOf, isBuiltInGroup, type KindNames, type ServedKind } from '../../../base/kinds.js';
+import {
+  NAMESPACE_KIND,
+  groupKindOf,
+  groupOf,
+  isBuiltInGroup,
+  type KindNames,
+  type ServedKind,
+} from '../../../base/kinds.js';
 import { controllingReference, isPrunable } from '../ownership/marks.js';
 
 /** Deleting an object of one of these kinds destroys data, or other objects. */
 export const KINDS_WITH_DATA: readonly ServedKind[] = Object.freeze([
   { group: '', version: 'v1', kind: 'PersistentVolumeClaim', plural: 'persistentvolumeclaims', scope: 'Namespaced' },
   { group: '', version: 'v1', kind: 'PersistentVolume', plural: 'persistentvolumes', scope: 'Cluster' },
-  { group: '', version: 'v1', kind: 'Namespace', plural: 'namespaces', scope: 'Cluster' },
+  NAMESPACE_KIND,
   {
     group: 'apiextensions.k8s.io',
     version: 'v1',

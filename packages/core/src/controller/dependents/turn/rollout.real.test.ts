@@ -3,7 +3,13 @@ import type { DependentOptions } from 'kubewright';
 import { ConfigMap, Pod } from 'kubewright/kinds';
 import { onBench, type Bench } from '../../../../../../test/support/benches/bench.js';
 import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
-import { configMap, isLabelledReady, labelReady, respec, settled } from '../../../../../../test/support/fixtures/dependents.js';
+import {
+  configMap,
+  isLabelledReady,
+  labelReady,
+  respec,
+  settled,
+} from '../../../../../../test/support/fixtures/dependents.js';
 import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 
 const names = ['c', 'a', 'b'];
