@@ -62,6 +62,6 @@ export interface OnModuleInit {
 
 /** Called by `stop()`, in the reverse order of `onModuleInit`. */
 export interface OnModuleDestroy {
-  /** Closes what the provider has opened. The Lease has been released by then. */
+  /** Closes what the provider has opened. The Lease has been given up by then. */
   onModuleDestroy(): Awaitable<void>;
 }

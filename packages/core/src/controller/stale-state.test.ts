@@ -131,3 +131,17 @@ describe('an object that is deleted before its finalizer is back', () => {
     }),
   );
 });
+
+it(
+  'drops the state of an object that leaves the selectors during its pass',
+  inMemory(async (bench) => {
+    const { runtime } = await bench.start([
+      controller({ labelSelector: 'ours' }, { reconcile: () => relabelMeanwhile(bench, { ours: null }) }),
+      controller({ name: 'other', labelSelector: 'theirs' }),
+    ]);
+
+    await add(bench, 'w', { labels: { ours: 'yes' } });
+
+    expect(runtime.kindControllers[0]!.tracked).toEqual([]);
+  }),
+);

@@ -1,6 +1,6 @@
 import type { Awaitable, Class } from '../../api/class.js';
 import type { DependentOutcome } from '../../api/context.js';
-import { isHold } from '../../api/hold.js';
+import { isHold, type Hold } from '../../api/hold.js';
 import type { KubeObject } from '../../api/object.js';
 import type { KindNames } from '../../base/kinds.js';
 import { nameOf } from '../../base/objects.js';
@@ -33,6 +33,7 @@ import { isReadyEnough, outcomeOf, turnOf, type ObjectResult, type Turn } from '
 import type { KubeDependent, Observed } from './write/converge-object.js';
 
 const ABSENT: Turn = Object.freeze({ state: 'absent' });
+const RECHECK_CURRENT = 10_000;
 
 /** One run's walk over a controller's dependents. Independent dependents overlap wherever one of them waits. */
 export class Workflow {
@@ -156,7 +157,7 @@ export class Workflow {
     }
     const returned = yield* wait(instance.desired(ports.entity, ports.context));
     if (returned === null) return ABSENT;
-    if (isHold(returned)) return { state: 'held', unready: [progressing(returned.message)] };
+    if (isHold(returned)) return heldTurn(returned, this.observed);
     if (view.missing && Array.isArray(returned) && returned.length === 0) return turnOf([]);
     if (view.missing && awaited) {
       return { state: 'unserved', unready: [progressing(`The server does not serve ${dependent.names.kind} yet.`)] };
@@ -174,7 +175,7 @@ export class Workflow {
     const instance = (yield* wait(ports.scope.get(dependent.target))) as KubeDependent;
     const returned = yield* wait(instance.desired(ports.entity, ports.context));
     if (returned === null) return ABSENT;
-    if (isHold(returned)) return { state: 'held', unready: [progressing(returned.message)] };
+    if (isHold(returned)) return heldTurn(returned, this.observed);
     const earlier = this.objectsIn(ports);
     const claim = (kind: KindNames, desired: readonly DesiredObject[]): void => this.claim(dependent, kind, desired);
     const taken = { ports, dependent, instance, observed: this.observed, earlier, claim };
@@ -190,7 +191,7 @@ export class Workflow {
     const observed = new Map<string, Observed>();
     const returned = yield* wait(instance.desired(home.entity, remoteContext(home, dependent, observed)));
     if (returned === null) return ABSENT;
-    if (isHold(returned)) return { state: 'held', unready: [progressing(returned.message)] };
+    if (isHold(returned)) return heldTurn(returned, observed);
     const ports = yield* wait(home.clusters.open(dependent.cluster));
     (this.targets ??= new Map()).set(dependent.name, ports);
     const claim = (kind: KindNames, desired: readonly DesiredObject[]): void => this.claim(dependent, kind, desired);
@@ -247,4 +248,9 @@ export class Workflow {
   private hasDefined({ names }: KubeDependentDescription): boolean {
     return this.objectsIn(this.ports).some((object) => defines(object, names));
   }
+}
+
+/** A hold may wait for an object that `ctx.current` has looked for, and no event need tell when that comes or changes. */
+function heldTurn({ message }: Hold, observed: ReadonlyMap<string, Observed> | undefined): Turn {
+  return { state: 'held', unready: [progressing(message)], againIn: observed?.size ? RECHECK_CURRENT : undefined };
 }

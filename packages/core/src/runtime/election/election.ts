@@ -120,9 +120,9 @@ export class Election {
     try {
       const release = (signal: AbortSignal): Promise<boolean> => this.lock.release(this.candidate, signal);
       const released = await withTimeout({ clock: this.clock, timeout: RELEASE_TIMEOUT }, release);
-      if (released) this.logger.info(`Released ${this.lock.title}.`);
+      if (released) this.logger.info(`Gave up ${this.lock.title}.`);
     } catch (error) {
-      this.logger.warn(`${this.lock.title} was not released, so the next leader must wait for it: ${messageOf(error)}`);
+      this.logger.warn(`${this.lock.title} could not be given up, so the next leader must wait for it: ${messageOf(error)}`);
     }
   }
 

@@ -222,7 +222,7 @@ export class ShardElection {
   private async release(shard: ShardLease): Promise<void> {
     const { clock, logger } = this.options;
     if (await within(clock, ABORT_GRACE, this.worker.whenReturned(shard.number))) {
-      return this.briefly(`${shard.lock.title} was not released`, (signal) => shard.release(signal));
+      return this.briefly(`${shard.lock.title} could not be given up`, (signal) => shard.release(signal));
     }
     logger.warn(
       `A run in shard ${shard.number} has been aborted and has not returned, so its Lease is left to expire.`,
