@@ -49,7 +49,12 @@ export class ContenderProcess {
     const profiling = ['--cpu-prof', `--cpu-prof-dir=${profiles}`, `--cpu-prof-name=${profile}`];
     const flags = [...node.flags, '--expose-gc', ...(profiles && program.startsWith('kubewright') ? profiling : [])];
     // Nothing is inherited: NODE_OPTIONS would change the figures, and ~/.kube/config would lead to another cluster.
-    const env = { ...dataset.identity.env[credentials], HOME: home, BENCHMARK_NAMESPACE: dataset.namespace };
+    const env = {
+      ...dataset.identity.env[credentials],
+      HOME: home,
+      BENCHMARK_NAMESPACE: dataset.namespace,
+      NODE_ENV: 'production',
+    };
     this.logPath = join(home, 'log');
     const log = openSync(this.logPath, 'w');
     // This may build it, so it comes before the time is taken.
