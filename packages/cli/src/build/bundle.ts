@@ -105,11 +105,12 @@ export async function bundle({ entry, out, cwd, external, withClientNode }: Bund
 }
 
 /**
- * `keepNames` calls `Object.defineProperty` on each arrow function whenever one is made, which cost a fifth of the CPU of
- * a pass. This leaves those without a name. Classes and other functions keep theirs.
+ * `keepNames` calls `Object.defineProperty` on each function whenever one is made, which cost a fifth of the CPU of a
+ * pass. This leaves arrow functions without a name, and does not touch a class or function that has the right one.
  */
 function withCheapNames({ path, text }: OutputFile): Bundle['files'][number] {
-  const cheap = text.replace(/\b__name=\s*\(target,\s*value\)=>/, '$&!target.name&&!target.prototype?target:');
+  const needsNothing = 'target.name===value||!target.name&&!target.prototype';
+  const cheap = text.replace(/\b__name=\s*\(target,\s*value\)=>/, `$&${needsNothing}?target:`);
   return { path, contents: Buffer.from(cheap) };
 }
 

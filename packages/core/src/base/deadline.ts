@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Clock } from './clock.js';
+import { isPromise } from './steps.js';
 
 export interface Deadline {
   readonly clock: Clock;
@@ -34,7 +35,7 @@ export function withDeadline<T>(
   const began = clock.now();
   const workSignal = new LazySignal();
   const result = work(() => workSignal.get());
-  if (!isPromiseLike(result)) return result;
+  if (!isPromise(result)) return result;
 
   const running = Promise.resolve(result);
   return new Promise<T>((resolve, reject) => {
@@ -107,10 +108,6 @@ class LazySignal {
     this.abortedWith = { reason };
     this.controller?.abort(reason);
   }
-}
-
-function isPromiseLike<T>(value: T | PromiseLike<T>): value is PromiseLike<T> {
-  return typeof (value as Partial<PromiseLike<T>> | null | undefined)?.then === 'function';
 }
 
 function timeoutErrorOf(deadline: Deadline): Error {

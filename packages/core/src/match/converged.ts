@@ -50,9 +50,10 @@ function holds(
   if (!isJsonObject(actual)) return false;
   for (const key of Object.keys(desired)) {
     const member = inside === 'whole' ? inside : inside?.[`f:${key}`];
-    const [below, skipped] = [factsOfField(facts, key), ignoredBelow(ignored, key)];
-    const [wanted, found] = [(desired as JsonObject)[key], field(actual, key)];
-    if (holds(wanted, found, member, below, skipped)) continue;
+    const below = factsOfField(facts, key);
+    const wanted = (desired as JsonObject)[key];
+    const found = field(actual, key);
+    if (holds(wanted, found, member, below, ignoredBelow(ignored, key))) continue;
     // A zero such as `targetPort: 0` asks for the server's default.
     const leftToServer = below?.zeroIsUnset && typeof wanted !== 'object' && isZero(wanted);
     if (!leftToServer || !member || !isServerDefault(found, below, actual)) return false;

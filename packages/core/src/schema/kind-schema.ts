@@ -67,6 +67,7 @@ export function buildKindSchema(options: JsonObject): KindSchema {
     ['status', status],
   ];
   const openApi = objectOf(fields, isOptional || 'default' in spec ? [] : ['spec']);
+  const specOnly = objectOf([['spec', spec]], []);
   const crdOptions = readCrdOptions(options, openApi, findings.problems);
 
   return deepFreeze({
@@ -78,7 +79,7 @@ export function buildKindSchema(options: JsonObject): KindSchema {
     parseSpec(given: unknown): ParsedSpec {
       if (!specSource) return misfit([{ path: 'spec', message: 'defineResource was given no zod schema for it' }]);
       // A key that this release does not know may be a newer one's, so zod decides about it.
-      const stored = asStored(openApi, { spec: given ?? (isOptional ? given : {}) }, () => true) as JsonObject;
+      const stored = asStored(specOnly, { spec: given ?? (isOptional ? given : {}) }, () => true) as JsonObject;
       const parsed = parse(specSource, stored.spec, ['spec']);
       return parsed.ok ? { ok: true, spec: parsed.value } : parsed;
     },

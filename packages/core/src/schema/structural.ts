@@ -68,13 +68,20 @@ export function asStored(
     return items ? value.map((item, index) => asStored(items, item, keepUnknown, [...path, index])) : value;
   }
   if (!isJsonObject(value) || (schema.type !== 'object' && !schema.properties)) return value;
-  const keys = new Set([...Object.keys(value), ...Object.keys(schema.properties ?? {})]);
-  const entries = [...keys].map((key): [string, unknown] => {
+  const keys = Object.keys(value);
+  for (const key in schema.properties) if (!Object.hasOwn(value, key)) keys.push(key);
+  const entries: [string, unknown][] = [];
+  for (const key of keys) {
     const given = field(value, key);
     const property = propertyOf(schema, key);
-    if (!property) return [key, schema[PRESERVE] || keepUnknown([...path, key]) ? given : undefined];
-    const absent = given === undefined || (given === null && !property.nullable);
-    return [key, asStored(property, absent ? copyJson(property.default) : given, keepUnknown, [...path, key])];
-  });
-  return Object.fromEntries(entries.filter(([, stored]) => stored !== undefined));
+    let stored: unknown;
+    if (property) {
+      stored = given === undefined || (given === null && !property.nullable) ? copyJson(property.default) : given;
+      if (typeof stored === 'object') stored = asStored(property, stored, keepUnknown, [...path, key]);
+    } else if (schema[PRESERVE] || keepUnknown([...path, key])) {
+      stored = given;
+    }
+    if (stored !== undefined) entries.push([key, stored]);
+  }
+  return Object.fromEntries(entries);
 }

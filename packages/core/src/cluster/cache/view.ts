@@ -103,7 +103,10 @@ export class View {
   }
 
   indexed(value: string): KubeObject[] {
-    return this.informers.flatMap(({ store }) => store.indexed(value));
+    const { informers } = this;
+    return informers.length === 1
+      ? informers[0]!.store.indexed(value)
+      : informers.flatMap(({ store }) => store.indexed(value));
   }
 
   // Where only discovery told that the kind is cluster-scoped, each namespace's informer holds the same objects.

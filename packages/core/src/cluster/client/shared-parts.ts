@@ -8,38 +8,37 @@ type Branch = Record<string, unknown>;
 export function sharingParts(): <T extends object>(object: T) => T {
   let previous: object = {};
   return (object) => {
-    shareChildren(object as Branch, previous as Branch);
+    share(object, previous);
     return (previous = object);
   };
 }
 
-/** Tells whether the two are equal, down to the order of their keys. */
-function shareChildren(fresh: Branch, earlier: Branch): boolean {
+/**
+ * Tells whether the two are equal, down to the order of their keys. It is one function, since V8 inlines functions that
+ * call each other over and over, and compiling that took longer than all the sharing.
+ */
+function share(fresh: unknown, earlier: unknown): boolean {
+  if (typeof fresh !== 'object' || typeof earlier !== 'object' || !fresh || !earlier) return Object.is(fresh, earlier);
+  if (Array.isArray(fresh) || Array.isArray(earlier)) {
+    if (!Array.isArray(fresh) || !Array.isArray(earlier)) return false;
+    let equal = fresh.length === earlier.length;
+    for (let index = 0; index < fresh.length && index < earlier.length; index++) {
+      if (share(fresh[index], earlier[index])) fresh[index] = earlier[index];
+      else equal = false;
+    }
+    return equal;
+  }
   const earlierKeys = Object.keys(earlier);
   let equal = true;
   let index = 0;
   for (const key in fresh) {
-    const aligned = key === earlierKeys[index++];
-    const other = aligned || Object.hasOwn(earlier, key) ? earlier[key] : undefined;
-    const shared = other !== undefined && share(fresh[key], other);
+    const aligned = index < earlierKeys.length && key === earlierKeys[index];
+    index++;
+    const other = aligned || Object.hasOwn(earlier, key) ? (earlier as Branch)[key] : undefined;
+    const shared = other !== undefined && share((fresh as Branch)[key], other);
     // Equal strings too, since each that was parsed takes room of its own.
-    if (shared) fresh[key] = other;
+    if (shared) (fresh as Branch)[key] = other;
     equal &&= shared && aligned;
   }
   return equal && index === earlierKeys.length;
-}
-
-function shareItems(fresh: unknown[], earlier: unknown[]): boolean {
-  let equal = fresh.length === earlier.length;
-  for (let index = 0; index < fresh.length && index < earlier.length; index++) {
-    if (share(fresh[index], earlier[index])) fresh[index] = earlier[index];
-    else equal = false;
-  }
-  return equal;
-}
-
-function share(fresh: unknown, earlier: unknown): boolean {
-  if (typeof fresh !== 'object' || typeof earlier !== 'object' || !fresh || !earlier) return Object.is(fresh, earlier);
-  if (Array.isArray(fresh)) return Array.isArray(earlier) && shareItems(fresh, earlier);
-  return !Array.isArray(earlier) && shareChildren(fresh as Branch, earlier as Branch);
 }

@@ -41,7 +41,9 @@ export function convergenceOf(
   const tolerated: DependentFailure[] = [];
   const waiting: string[] = [];
   const postponed: PostponedWrite[] = [];
-  let [hasFailedObject, heldBack, againIn] = [false, false, pruning?.againIn ?? Infinity];
+  let hasFailedObject = false;
+  let heldBack = false;
+  let againIn = pruning?.againIn ?? Infinity;
   for (const { name, continueOnError } of dependents) {
     const turn = turns.get(name)!;
     const inPruning = pruning?.failures.filter(({ dependent }) => dependent === name).map(({ error }) => error) ?? [];

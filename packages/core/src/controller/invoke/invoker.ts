@@ -4,7 +4,7 @@ import type { KubeObject } from '../../api/object.js';
 import { withDeadline, type Deadline } from '../../base/deadline.js';
 import type { RunScope } from '../../base/injector.js';
 import { nameOf } from '../../base/objects.js';
-import { runSteps, wait, type Steps } from '../../base/steps.js';
+import { isPromise, runSteps, wait, type Steps } from '../../base/steps.js';
 import type { ContextPorts } from '../context/context.js';
 import type { DependentObserver } from '../dependents/observer.js';
 import { Superseded } from '../dependents/ports.js';
@@ -47,6 +47,8 @@ export interface RunPlan {
 /** What a run gives back when it succeeds. */
 export type RunResult = Success & { readonly requeueAfter?: number };
 
+type Asked = Pick<Reconciler<KubeObject>, 'shouldHandle'>;
+
 /** The cache lists again at once when it learns that it is ahead. */
 const WAIT_FOR_LIST = 1000;
 
@@ -71,9 +73,13 @@ export class Invoker {
   /** The handler's selectors, then its `shouldHandle`. It throws when that throws or hangs. A hung call locks nothing. */
   *ask(handler: AnyHandlerState): Steps<boolean> {
     if (!isSelected(this.state, handler)) return false;
-    const scope = (this.scopes[handler.handler.index] = this.term.services.injector.openScope());
+    const { services, signal } = this.term;
+    const { index, description } = handler.handler;
+    signal.throwIfAborted();
+    const instance = (this.scopes[index] = services.injector.openScope()).get(description.target) as Awaitable<Asked>;
+    if (!isPromise(instance) && !instance.shouldHandle) return true;
     return yield* wait(
-      this.withinTimeout(handler, 'shouldHandle()', (signalOf) => this.callShouldHandle(handler, scope, signalOf)),
+      this.withinTimeout(handler, 'shouldHandle()', (signalOf) => this.callShouldHandle(instance, signalOf)),
     );
   }
 
@@ -102,9 +108,9 @@ export class Invoker {
     return end.state;
   }
 
-  private *callShouldHandle(handler: AnyHandlerState, scope: RunScope, signalOf: () => AbortSignal): Steps<boolean> {
-    const instance = yield* wait(scope.get(handler.handler.description.target));
-    const { shouldHandle } = instance as Pick<Reconciler<KubeObject>, 'shouldHandle'>;
+  private *callShouldHandle(building: Awaitable<Asked>, signalOf: () => AbortSignal): Steps<boolean> {
+    const instance = yield* wait(building);
+    const { shouldHandle } = instance;
     if (!shouldHandle) return true;
     const entity = entityOf(this.state.object, this.term.kind.schema);
     const answer: unknown = yield* wait(shouldHandle.call(instance, entity, signalOf()));

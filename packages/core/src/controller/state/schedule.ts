@@ -97,7 +97,8 @@ export class Schedule implements TriggerState, ReadSubscriber {
   /** Without an outcome, the run was superseded, and what came before it stands. */
   end(outcome: Outcome | undefined, next: NextRun | undefined, blockers?: Blockers): void {
     this.running = false;
-    if (!this.closed) [this.next, this.blockers] = [next, blockers];
+    this.next = this.closed ? undefined : next;
+    this.blockers = this.closed ? undefined : blockers;
     if (!outcome) return;
     this.outcome = outcome;
     this.failures = outcome.state === 'failed' ? this.failures + 1 : 0;

@@ -47,7 +47,9 @@ function ownsExactly(wanted: JsonObject, live: JsonObject, owned: FieldSet, exce
     if (member !== '.' && !except.includes(member) && !Object.hasOwn(wanted, member.slice(2))) return false;
   }
   for (const key in wanted) {
-    const [value, actual, below] = [wanted[key], field(live, key), owned[`f:${key}`]];
+    const value = wanted[key];
+    const actual = field(live, key);
+    const below = owned[`f:${key}`];
     if (!below || except.includes(`f:${key}`)) return false;
     // Whether a list or a map without members of its own is owned whole depends on the other managers.
     const same = isJsonObject(value)

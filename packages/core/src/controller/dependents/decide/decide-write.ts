@@ -38,6 +38,8 @@ export interface WritePolicy extends Perspective {
   readonly noOpApply?: string;
   /** The `extrasOf` what the last strip left, because the server or a webhook put it back. */
   readonly noOpStrip?: string;
+  /** An answer to our apply in which `differencesOf` has just found nothing. */
+  readonly matched?: KubeObject;
 }
 
 /** How the object comes to be ours, where it is not yet. */
@@ -91,7 +93,7 @@ export function decideWrite(
   const repaired = actual.metadata.managedFields?.some(({ manager }) => manager === repairer);
   if (managers.length > 0 || repaired) return { action: 'inherit', managers, takeover };
 
-  const differences = differencesOf(desired, actual, policy);
+  const differences = actual === policy.matched ? [] : differencesOf(desired, actual, policy);
   const isNoOp =
     differences.length === 0 ||
     (policy.noOpApply && policy.noOpApply === noOpApplyOf(desired, actual, differences, policy));

@@ -140,7 +140,8 @@ export function ownerOf(object: KubeObject): (ObjectRef & { group: string; kind:
     const { apiVersion, kind, name, uid } = reference;
     const clusterScoped = annotationOf(object, OWNER_SCOPE) === 'Cluster' && !isCopy(object);
     const namespace = clusterScoped ? undefined : object.metadata.namespace;
-    return { group: groupOf(apiVersion), kind, name, ...(namespace && { namespace }), uid };
+    const group = groupOf(apiVersion);
+    return namespace ? { group, kind, name, namespace, uid } : { group, kind, name, uid };
   }
   const [name, namespace, type, uid] = [PRIMARY_NAME, PRIMARY_NAMESPACE, PRIMARY_TYPE, PRIMARY_UID].map((key) =>
     annotationOf(object, key),

@@ -76,6 +76,7 @@ type Body = WriteRequest extends infer R ? (R extends unknown ? Omit<R, 'kind' |
 export class ObjectConvergence {
   private readonly memory: ObjectMemory;
   private againIn = Infinity;
+  private matched: KubeObject | undefined;
   /** An adoption may take several writes, and the first may remove the grounds for it. */
   private adoption: { readonly uid: string; readonly why: string } | undefined;
 
@@ -174,7 +175,7 @@ export class ObjectConvergence {
   }
 
   private get policy(): WritePolicy {
-    const { ports, dependent, instance, desired } = this;
+    const { ports, dependent, instance, desired, matched } = this;
     const { primary, controller, siblings, remote } = ports;
     const match =
       instance.match &&
@@ -182,7 +183,7 @@ export class ObjectConvergence {
         instance.match!(copyJson(desired.body) as Desired<KubeObject>, deepFreeze(actual), ports.entity));
     const { facts } = ports.kindOf(dependent);
     const { noOpApply, noOpStrip } = this.memory;
-    return { primary, controller, siblings, remote, dependent, facts, match, noOpApply, noOpStrip };
+    return { primary, controller, siblings, remote, dependent, facts, match, noOpApply, noOpStrip, matched };
   }
 
   private finish(object: KubeObject | undefined, waiting?: string): Converged {
@@ -299,6 +300,7 @@ export class ObjectConvergence {
       left = differencesOf(this.desired, written, this.policy);
     }
     this.memory.noOpApply = left.length > 0 ? noOpApplyOf(this.desired, written, left, this.policy) : undefined;
+    if (left.length === 0) this.matched = written;
     return written;
   }
 
