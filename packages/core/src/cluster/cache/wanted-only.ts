@@ -4,7 +4,7 @@ import { compareVersions, keyOf, refOf } from '../../base/objects.js';
 import type { Api, ListRequest, WatchEvent, WatchRequest } from '../client/api.js';
 import type { Store } from './store.js';
 
-/** Decides on an object's metadata whether the whole object is needed. It never rejects. */
+/** Decides on an object's metadata whether the whole object is needed. It rejects only once the cache is stopping. */
 export type Wants = (metadataOnly: KubeObject) => Promise<boolean>;
 
 const READS_AT_ONCE = 8;

@@ -21,14 +21,18 @@ export interface ModuleHooksOptions {
 
 /** Calls every `onModuleInit` at the start, and every `onModuleDestroy` at the stop. */
 export class ModuleHooksService implements Service {
-  /** Resolves once every `onModuleInit` has returned. */
+  /** Resolves once every `onModuleInit` has returned. Rejects if the stop comes first. */
   readonly initialised: Promise<void>;
+  private readonly stopping = new AbortController();
   private markInitialised!: () => void;
   /** Undefined once every `onModuleInit` has returned. */
   private initialising: Promise<void> | undefined;
 
   constructor(private readonly options: ModuleHooksOptions) {
-    this.initialised = this.initialising = new Promise((resolve) => (this.markInitialised = resolve));
+    this.initialising = new Promise((resolve) => (this.markInitialised = resolve));
+    this.initialised = abortable(this.initialising, this.stopping.signal);
+    // Nobody may be waiting, and an unhandled rejection would end the process.
+    this.initialised.catch(() => undefined);
   }
 
   /** Resolves when the class may be called. Undefined when the class need not wait. */
@@ -42,8 +46,10 @@ export class ModuleHooksService implements Service {
     this.initialising = undefined;
   }
 
-  stop({ grace }: Shutdown): Promise<void> {
+  stop({ reason, grace }: Shutdown): Promise<void> {
     const { lifecycle, clock, logger } = this.options;
+    // A watch by metadata may be waiting for the hooks, and the cache's stop waits for that watch.
+    this.stopping.abort(reason);
     return lifecycle.destroy(
       (error, name) => logger.error(`${name}.onModuleDestroy() failed: ${messageOf(error)}`),
       (hook) => within(clock, grace(), hook),
