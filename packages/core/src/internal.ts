@@ -31,6 +31,7 @@ export {
 } from './base/json.js';
 export {
   NAMESPACE_KIND,
+  SECRET_KIND,
   apiVersionOf,
   groupKindOf,
   groupOf,
@@ -43,7 +44,6 @@ export {
   isDns1035Label,
   isDnsLabel,
   isDnsSubdomain,
-  isFinalizerName,
   isLabelValue,
   isPathSegment,
   isQualifiedName,
@@ -56,7 +56,6 @@ export { truncate } from './base/text.js';
 export { assertFindable, isIndex, keysIn } from './description/indexes.js';
 export { Cache } from './cluster/cache/cache.js';
 export { Informer } from './cluster/cache/informer.js';
-export type { StoreEvent } from './cluster/cache/store.js';
 export { abortable, destroyOnAbort } from './cluster/client/abortable.js';
 export { addressOf, type Address } from './cluster/client/address.js';
 export type { Api, RawRequest, WriteRequest } from './cluster/client/api.js';
@@ -103,7 +102,6 @@ export type {
   ControllerDescription,
   HandlerDescription,
   KindUse,
-  KubeDependentDescription,
   RuleDescription,
   TypeResolver,
 } from './description/description.js';
@@ -126,11 +124,7 @@ export { impliedPodRules } from './runtime/rights/pod-rights.js';
 export { RBAC_GROUP, leaseRights, rightsOf, type LeasePlace, type Right } from './runtime/rights/rights.js';
 export { whileSelecting } from './runtime/rights/selected.js';
 export { bundleHoldersOf, isInjectedByCertManager } from './runtime/webhooks/self-managed/ca-bundles.js';
-export {
-  SECRET_KIND,
-  decideSecret,
-  type CertificatePlace,
-} from './runtime/webhooks/self-managed/certificate-secret.js';
+export { decideSecret, type CertificatePlace } from './runtime/webhooks/self-managed/certificate-secret.js';
 export { decideCrdChange } from './schema/crd-change.js';
 export { crdRisks, describeRisk } from './schema/crd-risks.js';
 export type { CrdRisk } from './schema/schema-risks.js';
@@ -150,7 +144,7 @@ export {
   propertyOf,
   type Structural,
 } from './schema/structural.js';
-export type { ControllerState, Explanation, RunRecord, Trigger, WriteRecord } from './telemetry/explain/explanation.js';
+export type { ControllerState, Explanation, RunRecord, WriteRecord } from './telemetry/explain/explanation.js';
 export { createLogger, levelFrom, lineText } from './telemetry/logger.js';
 export { logWarnings } from './telemetry/server-warnings.js';
 export { failure, type Answer } from './webhooks/answer.js';

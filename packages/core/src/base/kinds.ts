@@ -24,6 +24,14 @@ export const NAMESPACE_KIND: ServedKind = Object.freeze({
   scope: 'Cluster',
 });
 
+export const SECRET_KIND: ServedKind = Object.freeze({
+  group: '',
+  version: 'v1',
+  kind: 'Secret',
+  plural: 'secrets',
+  scope: 'Namespaced',
+});
+
 export function apiVersionOf({ group, version }: KindNames): string {
   return group ? `${group}/${version}` : version;
 }

@@ -1,6 +1,7 @@
 import type { KubeObject } from '../api/object.js';
 import type { Index } from '../api/resource-index.js';
 import { field } from '../base/json.js';
+import { isPromise } from '../base/steps.js';
 
 export function isIndex(value: unknown): value is Index {
   return typeof field(value, 'keysOf') === 'function' && field(value, 'resource') !== undefined;
@@ -18,9 +19,7 @@ export function assertFindable(index: unknown, key: unknown, reader = 'ctx'): vo
 export function keysIn(index: Index, object: KubeObject): string[] {
   const returned: unknown = index.keysOf(object);
   // An async function's rejection would otherwise end the process.
-  if (typeof (returned as Promise<unknown> | undefined)?.then === 'function') {
-    Promise.resolve(returned).catch(() => undefined);
-  }
+  if (isPromise(returned)) Promise.resolve(returned).catch(() => undefined);
   const keys = [returned].flat().filter((key) => key !== undefined && key !== null);
   if (keys.every((key) => typeof key === 'string')) return keys;
   throw new KeyTypeError('It must return a string, a list of strings or undefined, and cannot be async.');

@@ -24,7 +24,7 @@ import { routesOf } from './probes/routes.js';
 import { ServiceList, type Health, type Service } from './service-list.js';
 import { CacheService } from './services/cache.js';
 import { ControllersService } from './services/controllers.js';
-import { electionService, shardElectionService } from './services/election.js';
+import { electionService } from './services/election.js';
 import { EventsService } from './services/events.js';
 import { ModuleHooksService, type ModuleHooksOptions } from './services/module-hooks.js';
 import { RetriedStart } from './services/retried-start.js';
@@ -210,7 +210,7 @@ export class Runtime {
       // The webhooks close after the controllers, whose last writes need them, and before their providers are destroyed.
       webhooks && { stop: ({ grace }) => webhooks.close(grace()) },
       election && electionService(election, (term) => void controllers.lead(term)),
-      shardElection && shardElectionService(shardElection, this.shards!),
+      shardElection && electionService(shardElection, this.shards!),
       events,
       this.rejections,
       this.shards,

@@ -1,6 +1,6 @@
 import QuickLRU from 'quick-lru';
 import { extended } from '../base/json.js';
-import { requestLine } from '../cluster/client/refusal.js';
+import { requestLine, shorten } from '../cluster/client/refusal.js';
 import { carriesSecrets } from '../cluster/client/secret-refusal.js';
 import type { Transport, TransportRequest } from '../cluster/client/transport.js';
 
@@ -17,7 +17,7 @@ export function logWarnings(transport: Transport, warn: (message: string) => voi
       onWarning(warning: string) {
         // An admission policy can put any part of the object into its warning.
         const safe = carriesSecrets(request, 200) && !HARMLESS.test(warning) ? WITHHELD : warning;
-        const text = safe.length > MAX_LENGTH ? `${safe.slice(0, MAX_LENGTH)}… (cut)` : safe;
+        const text = shorten(safe, MAX_LENGTH);
         if (logged.get(text)) return;
         logged.set(text, true);
         warn(`The API server warns about ${requestLine(request)}: ${text}`);

@@ -2,7 +2,7 @@ import crypto from 'node:crypto';
 import type { KubeObject } from '../api/object.js';
 import type { JsonObject } from '../base/json.js';
 import { cutValue, markExcess, MAX_DEPTH, MAX_VALUES, refusalFor, tooLarge } from '../base/limits.js';
-import { failure, notJson, type Answer } from './answer.js';
+import { notJson, tooManyValues, type Answer } from './answer.js';
 import { isMap, memberOf, membersOf, parseSpan, replaced, spanAt, type Span } from './json-spans.js';
 import { LargeIntegers } from './large-integers.js';
 
@@ -38,7 +38,7 @@ function parseMeasured(text: Buffer): ParsedReview | Answer {
     return span && isMap(text, span) ? [{ key, ...span }] : [];
   });
   if (objects.reduce((rest, { values }) => rest - values, whole.values) > MAX_VALUES) {
-    return failure(413, `A review may have ${MAX_VALUES} values at most, beside its objects.`);
+    return tooManyValues();
   }
   const large = objects.filter(({ values }) => values > MAX_VALUES).sort((a, b) => a.start - b.start);
   if (large.length === 0) return parseWhole(text);

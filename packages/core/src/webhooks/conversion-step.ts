@@ -4,6 +4,7 @@ import type { KubeObject } from '../api/object.js';
 import { messageOf } from '../base/errors.js';
 import { copyJson, field, isJsonObject, type JsonObject } from '../base/json.js';
 import { apiVersionOf } from '../base/kinds.js';
+import { isPromise } from '../base/steps.js';
 import type { KindUse } from '../description/description.js';
 
 /** One call of a converter. */
@@ -57,9 +58,7 @@ export function assemble(original: JsonObject, result: JsonObject, { target }: S
 }
 
 function faultOf(result: unknown, original: JsonObject): string | undefined {
-  if (typeof (result as { then?: unknown } | null | undefined)?.then === 'function') {
-    return 'a promise. A converter must be synchronous';
-  }
+  if (isPromise(result)) return 'a promise. A converter must be synchronous';
   if (!isJsonObject(result)) return 'no object. Return one such as { spec, status }';
   // Storing that would erase the spec.
   if (original.spec != null && result.spec == null) return 'no spec';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../base/json.js';
 import { MAX_DEPTH, MAX_VALUES } from '../base/limits.js';
 import { findFlaw, sentenceOf } from '../base/writable.js';
-import { failure, notJson, type Answer } from './answer.js';
+import { notJson, tooManyValues, type Answer } from './answer.js';
 import {
   answerOf,
   convertObject,
@@ -29,7 +29,7 @@ export function reviewConversionText(text: Buffer, converters: Converters): Answ
     const objects = memberOf(text, memberOf(text, whole, 'request'), 'objects');
     const list = objects && isList(text, objects) ? objects : undefined;
     if (whole.values - (list?.values ?? 0) > MAX_VALUES) {
-      return failure(413, `A review may have ${MAX_VALUES} values at most, beside its objects.`);
+      return tooManyValues();
     }
     const request = readConversion(JSON.parse(replaced(text, list ? [list] : [], () => '[]')));
     if ('status' in request) return request;

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Clock } from '../base/clock.js';
+import { MEBIBYTE } from '../cluster/client/limits.js';
 import { failure, type Answer } from './answer.js';
 import type { Limits } from './reviews.js';
 
@@ -20,7 +21,7 @@ export function readBody(
       timer.cancel();
       resolve(failure(code, message));
     };
-    const tooLarge = (): void => refuse(413, `A review on this path may have ${largestBody / 2 ** 20} MiB at most.`);
+    const tooLarge = (): void => refuse(413, `A review on this path may have ${largestBody / MEBIBYTE} MiB at most.`);
     const timer = clock.after(timeout, () => refuse(408, `The body did not arrive within ${timeout / 1000} s.`));
 
     if (Number(request.headers['content-length']) > largestBody) tooLarge();

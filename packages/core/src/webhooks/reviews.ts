@@ -10,6 +10,7 @@ import { field } from '../base/json.js';
 import { groupKindOf } from '../base/kinds.js';
 import { enforceLimits, excessOf } from '../base/limits.js';
 import { abortable } from '../cluster/client/abortable.js';
+import { MEBIBYTE } from '../cluster/client/limits.js';
 import type { AdmissionDescription, WebhooksDescription } from '../description/description.js';
 import { admissionPath, CONVERSION_PATH } from '../description/webhook-address.js';
 import { schemaOf } from '../schema/define-resource.js';
@@ -54,11 +55,10 @@ interface Work {
   readonly seesSecrets?: boolean;
 }
 
-const MIB = 2 ** 20;
 /** The API server takes objects of 3 MiB, and an update holds two. */
-const LARGEST_ADMISSION = 8 * MIB;
+const LARGEST_ADMISSION = 8 * MEBIBYTE;
 /** One review can hold a whole list. */
-const LARGEST_CONVERSION = 64 * MIB;
+const LARGEST_CONVERSION = 64 * MEBIBYTE;
 /** The longest that Kubernetes lets any webhook take. */
 const CONVERSION_TIMEOUT = 30_000;
 

@@ -1,5 +1,6 @@
 import { KeyObject, webcrypto, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
+import { hostOf } from '../cluster/client/http/proxy.js';
 import type { KeyPair } from './serving-certificate.js';
 
 const ALGORITHM = Object.freeze({ name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' });
@@ -8,7 +9,7 @@ const SUBJECT = 'CN=kubewright-development';
 
 /** A certificate for the host of `url` that is its own authority. Its key never leaves memory. */
 export function selfSigned(url: string): Promise<KeyPair> {
-  return issueCertificate({ subject: SUBJECT, host: new URL(url).hostname.replace(/^\[|\]$/g, ''), now: new Date() });
+  return issueCertificate({ subject: SUBJECT, host: hostOf(new URL(url)), now: new Date() });
 }
 
 /** A certificate that is its own authority, and is valid for a year. */

@@ -9,6 +9,7 @@ import {
 } from 'inversify';
 import type { Awaitable, Class } from '../../api/class.js';
 import { SetupError } from '../../base/errors.js';
+import { isPromise } from '../../base/steps.js';
 import type { Token } from '../module.js';
 import { bindingName, type Binding, type BuiltIns } from './bindings.js';
 import { userError } from './user-error.js';
@@ -109,7 +110,7 @@ function callFactory(binding: Binding, factory: () => unknown): Awaitable<Box> {
   };
   try {
     const value = factory();
-    if (typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then !== 'function') return { value };
+    if (!isPromise(value)) return { value };
     const box = Promise.resolve(value).then((settled) => ({ value: settled }), fail);
     // A synchronous `get` drops this promise, and an unhandled rejection would end the process.
     box.catch(() => undefined);

@@ -1,4 +1,5 @@
 import type * as z from 'zod/v4';
+import type { ObjectRef } from '../../api/object.js';
 import type { Env } from '../../api/resource.js';
 import { isDnsLabel, isDnsSubdomain } from '../../base/naming.js';
 import type { ElectionDescription, HttpDescription } from '../../description/description.js';
@@ -6,7 +7,7 @@ import { shown, type Faults } from '../faults.js';
 import { interval, nested, rule, text } from './option-check.js';
 import { NAMESPACE_RULE } from './option-rules.js';
 
-const LEASE_NAME_RULE = "Use lower-case letters, digits, '-' or '.', with a letter or digit at each end.";
+export const OBJECT_NAME_RULE = "Use lower-case letters, digits, '-' or '.', with a letter or digit at each end.";
 const PORT_RULE = 'Use a whole number up to 65535, or 0 for any free port.';
 /** A standby's attempts are up to this much further apart than `retryPeriod`. client-go asks for the same margin. */
 const RETRY_MARGIN = 1.2;
@@ -28,7 +29,7 @@ const isPort = (value: unknown): boolean => Number.isInteger(value) && Number(va
 export const port = rule<number>(isPort, PORT_RULE);
 
 export const leaderElection = nested({
-  name: text(isDnsSubdomain, LEASE_NAME_RULE),
+  name: text(isDnsSubdomain, OBJECT_NAME_RULE),
   namespace: text(isDnsLabel, NAMESPACE_RULE).optional(),
   identity: word.optional(),
   leaseDuration: interval.refine((value) => value <= LONGEST_LEASE, "Use a shorter one, such as '15s'.").optional(),
@@ -81,15 +82,19 @@ export function resolveHttp(given: HttpDescription | undefined, env: Env, faults
     : { port, host: given?.host ?? (env.KUBEWRIGHT_HTTP_HOST?.trim() || undefined) };
 }
 
-function leaseFrom(env: Env, faults: Faults): { name: string; namespace?: string } | undefined {
-  const value = env.KUBEWRIGHT_LEASE?.trim();
-  if (!value) return undefined;
+/** Reads a variable's value as `name` or `namespace/name`. */
+export function refIn(variable: string, value: string, faults: Faults): ObjectRef | undefined {
   const [name = '', namespace, ...rest] = value.split('/').reverse();
   if (isDnsSubdomain(name) && (namespace === undefined || isDnsLabel(namespace)) && rest.length === 0) {
     return { name, namespace };
   }
-  faults.add(`KUBEWRIGHT_LEASE is ${shown(value)}.`, `Give a name, or 'namespace/name'. ${LEASE_NAME_RULE}`);
+  faults.add(`${variable} is ${shown(value)}.`, `Give a name, or 'namespace/name'. ${OBJECT_NAME_RULE}`);
   return undefined;
+}
+
+function leaseFrom(env: Env, faults: Faults): ObjectRef | undefined {
+  const value = env.KUBEWRIGHT_LEASE?.trim();
+  return value ? refIn('KUBEWRIGHT_LEASE', value, faults) : undefined;
 }
 
 function shardsFrom(env: Env, faults: Faults): number | undefined {

@@ -1,15 +1,15 @@
 import * as z from 'zod/v4';
 import type { Env } from '../../api/resource.js';
 import { isDns1035Label, isDnsLabel, isDnsSubdomain } from '../../base/naming.js';
+import { hostOf, isLoopback } from '../../cluster/client/http/proxy.js';
 import type { SelfManagedDescription, WebhookServerDescription } from '../../description/description.js';
 import { requirementsOf } from '../../webhooks/label-selector.js';
 import { shown, type Faults } from '../faults.js';
-import { port, word } from './operating-options.js';
+import { OBJECT_NAME_RULE, port, refIn, word } from './operating-options.js';
 import { duration, flag, listOf, nested, oneOf, parsable, text } from './option-check.js';
 import { NAMESPACE_RULE, resource } from './option-rules.js';
 
 const DEFAULT_PORT = 9443;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
 export const ADMISSION_RULES = {
   name: text(
@@ -38,7 +38,6 @@ export const CONVERSION_RULES = {
   ),
 };
 
-const SECRET_RULE = "Use lower-case letters, digits, '-' or '.', with a letter or digit at each end.";
 const SERVICE_RULE = "Use the Service's name alone: at most 63 lower-case letters, digits or '-', from a letter on.";
 
 export const webhooks = nested({
@@ -46,7 +45,7 @@ export const webhooks = nested({
   host: word,
   certDir: word,
   selfManaged: nested({
-    secret: text(isDnsSubdomain, SECRET_RULE),
+    secret: text(isDnsSubdomain, OBJECT_NAME_RULE),
     service: text(isDns1035Label, SERVICE_RULE),
     namespace: text(isDnsLabel, NAMESPACE_RULE).optional(),
   }),
@@ -83,11 +82,10 @@ export function resolveWebhookServer(
     );
     return { port: DEFAULT_PORT };
   }
-  const name = parsed.hostname.replace(/^\[|\]$/g, '');
   return {
     port: port ?? Number(parsed.port || 443),
     // A server that only this machine will call does not listen on the network.
-    host: host ?? (LOOPBACK.test(name) ? name : undefined),
+    host: host ?? (isLoopback(parsed) ? hostOf(parsed) : undefined),
     url: parsed.href.replace(/\/+$/, ''),
   };
 }
@@ -103,10 +101,7 @@ function certificateFrom(env: Env, faults: Faults): { certDir?: string; selfMana
       'Unset it, or unset KUBEWRIGHT_WEBHOOK_SECRET and KUBEWRIGHT_WEBHOOK_SERVICE.',
     );
   }
-  const [secret = '', namespace, ...rest] = place.split('/').reverse();
-  if (!isDnsSubdomain(secret) || (namespace !== undefined && !isDnsLabel(namespace)) || rest.length > 0) {
-    faults.add(`KUBEWRIGHT_WEBHOOK_SECRET is ${shown(place)}.`, `Give a name, or 'namespace/name'. ${SECRET_RULE}`);
-  }
+  const { name: secret = '', namespace } = refIn('KUBEWRIGHT_WEBHOOK_SECRET', place, faults) ?? {};
   if (!isDns1035Label(service)) faults.add(`KUBEWRIGHT_WEBHOOK_SERVICE is ${shown(service)}.`, SERVICE_RULE);
   return { selfManaged: { secret, service, namespace } };
 }

@@ -93,6 +93,6 @@ function explain(body: unknown): string {
   return typeof body === 'string' ? shorten(body.replace(/[\s\p{Cc}]+/gu, ' ').trim(), MAX_PAGE_LENGTH) : '';
 }
 
-function shorten(text: string, length: number): string {
+export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}… (cut)` : text;
 }

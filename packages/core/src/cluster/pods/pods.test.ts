@@ -8,7 +8,8 @@ import { createAuthority } from '../../../../../test/support/fixtures/certificat
 import { base64, ClientBench, failureOf } from '../../../../../test/support/benches/client-bench.js';
 import { gate } from '../../../../../test/support/fixtures/declare.js';
 import { systemClock } from '../../base/clock.js';
-import { fencedTransport, type Permit } from '../../runtime/election/fenced-transport.js';
+import { fencedTransport } from '../../runtime/election/fenced-transport.js';
+import type { Permit } from '../client/transport.js';
 import { TransportPods } from './pods.js';
 
 const bench = new ClientBench();

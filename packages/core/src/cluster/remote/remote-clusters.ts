@@ -3,7 +3,7 @@ import { merge, Subscription } from 'rxjs';
 import type { ClusterRef } from '../../api/cluster-ref.js';
 import { hasCode, messageOf } from '../../base/errors.js';
 import { field } from '../../base/json.js';
-import type { ServedKind } from '../../base/kinds.js';
+import { SECRET_KIND } from '../../base/kinds.js';
 import type { View } from '../cache/view.js';
 import type { Access } from '../client/config/access.js';
 import type { Transport } from '../client/transport.js';
@@ -35,14 +35,6 @@ interface Shared {
   readonly connection: RemoteConnection;
   users: number;
 }
-
-const SECRET: ServedKind = Object.freeze({
-  group: '',
-  version: 'v1',
-  kind: 'Secret',
-  plural: 'secrets',
-  scope: 'Namespaced',
-});
 
 /** One operator's connections to other clusters. Each is shared, and lasts from its first user to its last. */
 export class RemoteClusters {
@@ -133,7 +125,7 @@ export class RemoteClusters {
         "A cluster-scoped primary has no namespace for a kubeconfig's Secret. Name one of the option `clusters`.",
       );
     }
-    const target = { kind: SECRET, namespaces: [namespace], fieldSelector: `metadata.name=${name}` };
+    const target = { kind: SECRET_KIND, namespaces: [namespace], fieldSelector: `metadata.name=${name}` };
     return this.options.home.cache.view({ ...target, variant: 'kubeconfig', onDemand: true });
   }
 

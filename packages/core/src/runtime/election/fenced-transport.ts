@@ -8,8 +8,6 @@ import type {
   Upgrade,
 } from '../../cluster/client/transport.js';
 
-export type { Permit };
-
 /** These groups hold only reviews, which are questions sent by POST. */
 const REVIEWS = /^\/apis\/(authentication|authorization)\.k8s\.io\//;
 

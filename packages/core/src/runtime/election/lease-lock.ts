@@ -2,6 +2,7 @@ import type { JsonPatch } from '../../api/kube-client.js';
 import type { Clock } from '../../base/clock.js';
 import { hasCode, messageOf } from '../../base/errors.js';
 import { sameJson } from '../../base/json.js';
+import { keyOf } from '../../base/objects.js';
 import type { Api } from '../../cluster/client/api.js';
 import {
   isHeldBy,
@@ -37,7 +38,7 @@ export class LeaseLock {
 
   /** The Lease's name in messages. */
   get title(): string {
-    return `Lease ${[this.namespace, this.options.name].filter(Boolean).join('/')}`;
+    return `Lease ${keyOf({ namespace: this.namespace, name: this.options.name })}`;
   }
 
   async read(signal: AbortSignal): Promise<Lease | undefined> {
@@ -116,5 +117,16 @@ export class LeaseLock {
     const spec = deleted ? this.observed.spec : (lease.spec ?? {});
     if (deleted === this.observed.deleted && sameJson(spec, this.observed.spec)) return;
     this.observed = { spec, deleted, since: this.options.clock.now() };
+  }
+}
+
+/** False when somebody else wrote first. */
+export async function unlessOvertaken(write: Promise<unknown>, ...otherCodes: number[]): Promise<boolean> {
+  try {
+    await write;
+    return true;
+  } catch (error) {
+    if (hasCode(error, 409, ...otherCodes)) return false;
+    throw error;
   }
 }

@@ -73,6 +73,6 @@ export function timestampBy(clock: Clock): string {
 }
 
 /** The server wants six fractional digits. `fraction`, in [0, 1), gives the three that a Date lacks. */
-export function microTime(date: Date, fraction: number): string {
+function microTime(date: Date, fraction: number): string {
   return date.toISOString().replace('Z', `${String(Math.floor(fraction * 1000)).padStart(3, '0')}Z`);
 }

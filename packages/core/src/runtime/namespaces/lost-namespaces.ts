@@ -9,6 +9,7 @@ import type { Informer } from '../../cluster/cache/informer.js';
 import { runSlice } from '../../cluster/cache/slices.js';
 import type { Store } from '../../cluster/cache/store.js';
 import type { Api } from '../../cluster/client/api.js';
+import { hasFinalizer } from '../../controller/finalizers/finalizers.js';
 import type { AppDescription } from '../../description/description.js';
 import { mayWatch } from '../rights/access-review.js';
 import {
@@ -130,11 +131,8 @@ export class LostNamespaces {
     state: NamespaceState,
   ): void {
     const { description, logger } = this.options;
-    const ours = [...description.controllers, ...description.finalizers].flatMap((handler) => [
-      handler.finalizerName,
-      ...handler.formerFinalizerNames,
-    ]);
-    const isHeld = ({ metadata }: KubeObject): boolean => ours.some((name) => metadata.finalizers?.includes(name));
+    const handlers = [...description.controllers, ...description.finalizers];
+    const isHeld = (object: KubeObject): boolean => handlers.some((handler) => hasFinalizer(object, handler));
     const held = new Set(informers.flatMap(({ store }) => [...store.list()].filter(isHeld).map(nameOf)));
     const warning = loss && describeLoss(namespace, loss, [...held].sort());
     if (warning && warning !== state.warning) logger.warn(warning);

@@ -1,22 +1,19 @@
 import { abortable } from '../../cluster/client/abortable.js';
-import type { Election, WonTerm } from '../election/election.js';
 import type { Service } from '../service-list.js';
-import type { ShardElection, ShardWorker } from '../shards/shard-election.js';
 
-/** Contends for the Lease. It has started after the first attempt, won or not. */
-export function electionService(election: Election, onWon: (term: WonTerm) => void): Service {
-  return {
-    start: (signal) => abortable(election.start(onWon), signal),
-    onStopRequested: () => election.withdraw(),
-    stop: () => election.resign(),
-    health: () => ({ problems: election.problem ? [election.problem] : [], leading: election.leading }),
-  };
+/** An `Election` or a `ShardElection`. */
+interface Contender<Work> {
+  readonly problem: string | undefined;
+  readonly leading: boolean;
+  start(work: Work): Promise<void>;
+  withdraw(): void;
+  resign(): Promise<void>;
 }
 
-/** Contends for a share of the shards. It has started after the first round. */
-export function shardElectionService(election: ShardElection, worker: ShardWorker): Service {
+/** Contends for the Lease, or for a share of the shards. It has started after the first attempt, won or not. */
+export function electionService<Work>(election: Contender<Work>, work: NoInfer<Work>): Service {
   return {
-    start: (signal) => abortable(election.start(worker), signal),
+    start: (signal) => abortable(election.start(work), signal),
     onStopRequested: () => election.withdraw(),
     stop: () => election.resign(),
     health: () => ({ problems: election.problem ? [election.problem] : [], leading: election.leading }),

@@ -1,8 +1,7 @@
 import type { JsonPatch } from '../../api/kube-client.js';
 import type { Clock } from '../../base/clock.js';
-import { hasCode } from '../../base/errors.js';
 import type { ElectionDescription } from '../../description/description.js';
-import type { LeaseLock } from '../election/lease-lock.js';
+import { unlessOvertaken, type LeaseLock } from '../election/lease-lock.js';
 import { claimedSpec, decideClaim, timestampBy } from '../election/lease.js';
 
 /**
@@ -65,16 +64,5 @@ export class Gate {
       patch.push({ op: 'add', path: '/spec/leaseDurationSeconds', value: seconds });
     }
     return unlessOvertaken(this.lock.patch(patch, signal), 404, 422);
-  }
-}
-
-/** False when somebody else wrote first. */
-export async function unlessOvertaken(write: Promise<unknown>, ...otherCodes: number[]): Promise<boolean> {
-  try {
-    await write;
-    return true;
-  } catch (error) {
-    if (hasCode(error, 409, ...otherCodes)) return false;
-    throw error;
   }
 }

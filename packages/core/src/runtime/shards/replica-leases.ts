@@ -1,9 +1,8 @@
 import type { Clock } from '../../base/clock.js';
 import type { Api } from '../../cluster/client/api.js';
 import type { ElectionDescription } from '../../description/description.js';
-import type { LeaseLock } from '../election/lease-lock.js';
+import { unlessOvertaken, type LeaseLock } from '../election/lease-lock.js';
 import { claimedSpec, decideClaim, LEASE, timestampBy, type Candidate, type Lease } from '../election/lease.js';
-import { unlessOvertaken } from './gate.js';
 import { replicaLeaseName, replicaLeasePrefix, SHARDS_LABEL } from './shard-names.js';
 
 export interface ReplicaLeasesOptions {

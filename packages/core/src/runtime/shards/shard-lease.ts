@@ -1,10 +1,9 @@
 import type { Clock } from '../../base/clock.js';
 import type { ElectionDescription } from '../../description/description.js';
-import type { LeaseLock } from '../election/lease-lock.js';
+import { unlessOvertaken, type LeaseLock } from '../election/lease-lock.js';
 import { claimedSpec, decideClaim, timestampBy, type Candidate, type Lease } from '../election/lease.js';
 import { Term } from '../election/term.js';
 import type { ShardStanding } from './balance.js';
-import { unlessOvertaken } from './gate.js';
 
 export interface ShardLeaseOptions {
   readonly identity: string;

@@ -4,6 +4,7 @@ import type { KubeObject } from '../../../api/object.js';
 import { backoff } from '../../../base/backoff.js';
 import { delay } from '../../../base/clock.js';
 import { SetupError, hasCode, messageOf } from '../../../base/errors.js';
+import { SECRET_KIND } from '../../../base/kinds.js';
 import { Informer, type CacheServices } from '../../../cluster/cache/informer.js';
 import type { AppDescription } from '../../../description/description.js';
 import { CRD_KIND } from '../../../schema/crd.js';
@@ -17,7 +18,7 @@ import {
   trusts,
   type BundleHolder,
 } from './ca-bundles.js';
-import { decideSecret, newSecret, SECRET_KIND, SERVICE_LABEL, type CertificatePlace } from './certificate-secret.js';
+import { decideSecret, newSecret, SERVICE_LABEL, type CertificatePlace } from './certificate-secret.js';
 import { nextRotation, type Rotation } from './rotation.js';
 
 export interface CertificateKeeperOptions extends CacheServices {

@@ -1,7 +1,7 @@
 import { createPrivateKey, randomBytes, X509Certificate } from 'node:crypto';
 import type { KubeObject } from '../../../api/object.js';
 import { field } from '../../../base/json.js';
-import type { ServedKind } from '../../../base/kinds.js';
+import { SECRET_KIND } from '../../../base/kinds.js';
 import type { SelfManagedDescription } from '../../../description/description.js';
 import { issueCertificate } from '../../../webhooks/self-signed.js';
 import type { KeyPair } from '../../../webhooks/serving-certificate.js';
@@ -10,14 +10,6 @@ import type { KeyPair } from '../../../webhooks/serving-certificate.js';
 
 /** The Secret and the Service, once their namespace is known. */
 export type CertificatePlace = Required<SelfManagedDescription>;
-
-export const SECRET_KIND: ServedKind = Object.freeze({
-  group: '',
-  version: 'v1',
-  kind: 'Secret',
-  plural: 'secrets',
-  scope: 'Namespaced',
-});
 
 /** Marks the Secret as the operator's own. Its value is the Service's name. */
 export const SERVICE_LABEL = 'kubewright.io/webhook-service';
