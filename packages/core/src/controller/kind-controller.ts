@@ -17,12 +17,11 @@ import { loggerFor } from './invoke/logger.js';
 import type { PassListener } from './listener.js';
 import { PassParts } from './pass/pass-parts.js';
 import { runPass } from './pass/pass.js';
-import { WorkQueue, type Priority, type Slot } from './queue/work-queue.js';
+import { WorkQueue, type Slot } from './queue/work-queue.js';
 import type { EngineServices } from './services.js';
 import { hasDependentsWithoutReference, subscribeToDependents } from './sources/dependent-source.js';
 import { subscribeToTriggers } from './sources/external-source.js';
 import { ObjectState, type PassEnd, type Presence, type State } from './state/object-state.js';
-import type { PendingTrigger } from './state/triggers.js';
 import type { WatchedKind } from './watched-kind.js';
 
 /** In milliseconds. */
@@ -65,7 +64,7 @@ export class KindController {
 
   /** The uids for which any state is kept. */
   get tracked(): string[] {
-    return [...this.byKey.values()].flat().map(({ uid }) => uid);
+    return this.allStates.map(({ uid }) => uid);
   }
 
   get isBusy(): boolean {
@@ -88,7 +87,7 @@ export class KindController {
     for (const handler of kind.handlers) {
       // Runs that found such a cache unfilled have nothing in it to wait for, so all get another turn.
       const fills = merge(...[...handler.reads, ...handler.dependentKinds.values()].map(({ view }) => view.fills));
-      const rerun = (state: State): void => trigger(state, handler, { reason: 'read' }, 'backlog');
+      const rerun = (state: State): void => state.handlers[handler.index]!.trigger({ reason: 'read' }, 'backlog');
       subscriptions.add(fills.subscribe(() => this.byUid.forEach(rerun)));
       if (handler.role === 'controller' && handler.description.hasTriggers) {
         subscriptions.add(
@@ -108,7 +107,7 @@ export class KindController {
   reassign(): void {
     const { assignment, clock } = this.services;
     if (!assignment || this.ending.signal.aborted) return;
-    for (const state of [...this.byKey.values()].flat()) if (!this.isAssigned(state)) this.evict(state);
+    for (const state of this.allStates) if (!this.isAssigned(state)) this.evict(state);
     void runInSlices(this.admitEach(this.kind.view.announced()), clock, this.ending.signal);
   }
 
@@ -117,7 +116,11 @@ export class KindController {
     void this.queue.stop();
     this.subscriptions.unsubscribe();
     this.ending.abort(reason);
-    for (const state of [...this.byKey.values()].flat()) this.evict(state);
+    for (const state of this.allStates) this.evict(state);
+  }
+
+  private get allStates(): State[] {
+    return [...this.byKey.values()].flat();
   }
 
   private isAssigned(state: State): boolean {
@@ -182,7 +185,7 @@ export class KindController {
       return void this.services.logger.warn(message, { controller: handler.description.name });
     }
     const state = this.byKey.get(namespaced ? keyOf(ref) : ref.name)?.at(-1);
-    if (state) trigger(state, handler, { reason: 'external' }, 'live');
+    state?.handlers[handler.index]!.trigger({ reason: 'external' });
   }
 
   private track(object: KubeObject, reason: 'start' | 'added'): State {
@@ -301,10 +304,6 @@ export class KindController {
   private isNameReused(state: State): boolean {
     return this.byKey.get(state.key)?.at(-1) !== state;
   }
-}
-
-function trigger(state: State, { index }: Handler, pending: PendingTrigger, priority: Priority): void {
-  for (const schedule of state.handlers[index]!.schedules) schedule.trigger(pending, priority);
 }
 
 function isOlder(a: KubeObject, b: KubeObject): boolean {

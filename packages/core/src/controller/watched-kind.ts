@@ -15,7 +15,7 @@ import type {
 } from '../description/description.js';
 import { anyKindDependentsOf, kubeDependentsOf, remoteDependentsOf } from '../description/uses.js';
 import { schemaOf } from '../schema/define-resource.js';
-import { builtInFacts, schemaFacts } from '../schema/field-facts.js';
+import { builtInFacts, schemaFacts, type FieldFacts } from '../schema/field-facts.js';
 import type { KindSchema } from '../schema/kind-schema.js';
 import { KindWatches, type HeldKind } from './dependents/on-demand/kind-watches.js';
 import { CONTROLLER_LABEL, ownerOf } from './dependents/ownership/marks.js';
@@ -151,26 +151,30 @@ function watchDependents(
   { description, cache, holds }: WatchOptions,
 ): DeclaredKind {
   const { names } = dependent;
-  const identities = description.controllers
-    .filter((other) => kubeDependentsOf(other).some((one) => groupKindOf(one.names) === groupKindOf(names)))
-    .map(({ identity }) => identity);
+  const isSameKind = (one: KubeDependentDescription): boolean => groupKindOf(one.names) === groupKindOf(names);
+  const sharers = description.controllers.filter((other) => kubeDependentsOf(other).some(isSameKind));
   const whole: ViewOptions = {
     kind: names,
     namespaces: controller.dependentNamespaces,
-    labelSelector: `${CONTROLLER_LABEL} in (${identities.join(',')})`,
+    ...objectsOf(sharers),
     variant: 'dependents',
-    indexBy: (object) => ownerOf(object)?.uid,
   };
   const admits = holds && ((object: KubeObject): boolean => goesWithItsPrimary(object, holds));
   const view = cache.view(admits ? { ...whole, admits, variant: 'own dependents' } : whole);
-  const schema = schemaOf(dependent.type);
-  const sameKind = kubeDependentsOf(controller).filter((one) => groupKindOf(one.names) === groupKindOf(names));
+  const sameKind = kubeDependentsOf(controller).filter(isSameKind);
+  return { view, whole, sameKind, facts: factsOf(names, schemaOf(dependent.type)) };
+}
+
+/** Selects these controllers' dependents, and indexes them by their primary's uid. */
+function objectsOf(controllers: readonly ControllerDescription[]): Pick<ViewOptions, 'labelSelector' | 'indexBy'> {
   return {
-    view,
-    whole,
-    sameKind,
-    facts: schema ? schemaFacts(schema.openApi) : builtInFacts(apiVersionOf(names), names.kind),
+    labelSelector: `${CONTROLLER_LABEL} in (${controllers.map(({ identity }) => identity).join(',')})`,
+    indexBy: (object) => ownerOf(object)?.uid,
   };
+}
+
+function factsOf(names: KindNames, schema?: KindSchema): FieldFacts | undefined {
+  return schema ? schemaFacts(schema.openApi) : builtInFacts(apiVersionOf(names), names.kind);
 }
 
 /** An object that has lost the marks of its primary could be any replica's, so all hold it. */
@@ -191,13 +195,12 @@ function watchOnDemand(names: KindNames, controller: ControllerDescription, opti
   const view = cache.view({
     kind: names,
     namespaces: controller.dependentNamespaces,
-    labelSelector: `${CONTROLLER_LABEL} in (${sharers.map(({ identity }) => identity).join(',')})`,
+    ...objectsOf(sharers),
     variant: `any kind, ${names.scope}`,
-    indexBy: (object) => ownerOf(object)?.uid,
     onDemand: true,
     ...(holds && { admits: (object: KubeObject) => goesWithItsPrimary(object, holds) }),
   });
-  return { view, facts: builtInFacts(apiVersionOf(names), names.kind), release: view.release };
+  return { view, facts: factsOf(names), release: view.release };
 }
 
 /** In another cluster, a kind is watched in all namespaces and for all shards, since neither is known there beforehand. */
@@ -205,15 +208,13 @@ function watchRemote(names: KindNames, cache: Cache, { description }: WatchOptio
   const sharers = description.controllers.filter((one) => remoteDependentsOf(one).length > 0);
   const view = cache.view({
     kind: names,
-    labelSelector: `${CONTROLLER_LABEL} in (${sharers.map(({ identity }) => identity).join(',')})`,
+    ...objectsOf(sharers),
     variant: names.scope,
-    indexBy: (object) => ownerOf(object)?.uid,
   });
   const [schema] = sharers
     .flatMap(remoteDependentsOf)
     .flatMap((one) => (!one.anyKind && typeNameOf(one.names) === typeNameOf(names) && schemaOf(one.type)) || []);
-  const facts = schema ? schemaFacts(schema.openApi) : builtInFacts(apiVersionOf(names), names.kind);
-  return { view, facts, release: view.release };
+  return { view, facts: factsOf(names, schema), release: view.release };
 }
 
 /** Absent stands for all. */

@@ -1,11 +1,10 @@
 import type { LabelSelectorLike } from '../../api/label-selector.js';
 import type { Class } from '../../api/class.js';
 import type { Context } from '../../api/context.js';
-import type { KubeObject, ObjectRef } from '../../api/object.js';
+import type { KubeObject } from '../../api/object.js';
 import type { Index } from '../../api/resource-index.js';
 import type { AnyResourceType } from '../../api/resource.js';
 import { labelSelectorText } from '../../base/label-selector-text.js';
-import { hasCode } from '../../base/errors.js';
 import { deepFreeze } from '../../base/json.js';
 import { apiVersionOf, groupKindOf, type KindNames, type ServedKind } from '../../base/kinds.js';
 import { keyOf } from '../../base/objects.js';
@@ -18,13 +17,12 @@ import { idOf } from '../dependents/memory.js';
 import { dependentNameOf } from '../dependents/ownership/marks.js';
 import { ownedObjects } from '../dependents/ownership/owned.js';
 import type { Owner } from '../dependents/ports.js';
+import { kindIfServed, refToRead } from '../dependents/served-kinds.js';
 import type { Workflow } from '../dependents/workflow.js';
-import { listFrom, sourcesWith } from '../sources/read-lists.js';
+import { listFrom, sourcesWith, type Where } from '../sources/read-lists.js';
 import type { ReadQuery, ReadSource } from '../sources/read-source.js';
 import type { ReadSubscriber } from '../sources/read-subscriber.js';
 import type { AnyHandlerState } from '../state/handler-state.js';
-
-type Where = { namespace?: string; allNamespaces?: boolean };
 
 export type ContextReads = Pick<
   Context<KubeObject>,
@@ -84,12 +82,6 @@ export function contextReads(run: ReadingRun): ContextReads {
     return listFrom(within(sources, kind, namespace), { namespace, ...query }, run.api, subscriber);
   }
 
-  function refTo(kind: ServedKind, name: string, namespace = run.primary.metadata.namespace): ObjectRef {
-    if (kind.scope === 'Cluster') return { name };
-    if (namespace) return { name, namespace };
-    throw new Error(`Reading ${kind.kind} ${name} takes a \`namespace\`, since a ${run.primary.kind} has none.`);
-  }
-
   /** The names of its dependents of any kind. */
   function ofAnyKind(name?: string): string[] {
     const all = handler.role === 'controller' ? anyKindDependentsOf(handler.description) : [];
@@ -136,7 +128,7 @@ export function contextReads(run: ReadingRun): ContextReads {
     get: (type: AnyResourceType, name: string, options?: { namespace?: string }) =>
       informed(async () => {
         const { sources, kind } = sourcesOf(type);
-        const ref = refTo(kind, name, options?.namespace);
+        const ref = refToRead(run.primary, kind, name, options?.namespace);
         for (const source of within(sources, kind, ref.namespace)) {
           const object = await source.get(ref, run.api, subscriber());
           if (object) return object;
@@ -161,9 +153,9 @@ export function contextReads(run: ReadingRun): ContextReads {
         const [declared] = dependentsOfType(type, ofAnyKind());
         const view = declared && run.kindOf(declared).view;
         if (view?.missing) return undefined;
-        const kind = view ? (view.kind ?? view.assertFilled()) : await servedKindOf(run.api, handler.resolve(type));
+        const kind = view ? (view.kind ?? view.assertFilled()) : await kindIfServed(run.api, handler.resolve(type));
         if (!kind) return undefined;
-        const ref = refTo(kind, name, options?.namespace);
+        const ref = refToRead(run.primary, kind, name, options?.namespace);
         view?.assertFilled(ref.namespace);
         const object = view?.get(ref) ?? (await run.api.get({ kind, ...ref }));
         run.workflow.noteObserved(idOf(kind, ref), object);
@@ -199,10 +191,6 @@ export function onlyDependent([first, ...more]: readonly KubeObject[], name?: st
   if (more.length === 0) return first;
   const fix = name === undefined ? 'Give the @Dependent name, or use ctx.dependents().' : 'Use ctx.dependents().';
   throw new Error(`ctx.dependent() found ${more.length + 1} objects of kind ${first!.kind}. ${fix}`);
-}
-
-function servedKindOf(api: Api, names: KindNames): Promise<ServedKind | undefined> {
-  return api.serve(names).catch((error: unknown) => (hasCode(error, 404) ? undefined : Promise.reject(error as Error)));
 }
 
 /** The objects are frozen, but the caller may sort the list. */

@@ -29,7 +29,15 @@ import { convergeManifests } from './turn/any-kind.js';
 import { convergeDeclaredPart } from './turn/declared-part.js';
 import { convergeList } from './turn/list.js';
 import { forgetUndesired } from './turn/run-once.js';
-import { isReadyEnough, outcomeOf, turnOf, type ObjectResult, type Turn } from './turn/turn.js';
+import {
+  isReadyEnough,
+  notServedYet,
+  outcomeOf,
+  skippedTurn,
+  turnOf,
+  type ObjectResult,
+  type Turn,
+} from './turn/turn.js';
 import type { KubeDependent, Observed } from './write/converge-object.js';
 
 const ABSENT: Turn = Object.freeze({ state: 'absent' });
@@ -152,16 +160,12 @@ export class Workflow {
     const instance = (yield* wait(ports.scope.get(dependent.target))) as KubeDependent;
     const { view, facts } = ports.kindOf(dependent);
     const awaited = view.missing && this.hasDefined(dependent);
-    if (dependent.optional && view.missing && !awaited) {
-      return { state: 'skipped', note: `The server does not serve ${dependent.names.kind}.` };
-    }
+    if (dependent.optional && view.missing && !awaited) return skippedTurn(dependent.names);
     const returned = yield* wait(instance.desired(ports.entity, ports.context));
     if (returned === null) return ABSENT;
     if (isHold(returned)) return heldTurn(returned, this.observed);
     if (view.missing && Array.isArray(returned) && returned.length === 0) return turnOf([]);
-    if (view.missing && awaited) {
-      return { state: 'unserved', unready: [progressing(`The server does not serve ${dependent.names.kind} yet.`)] };
-    }
+    if (view.missing && awaited) return { state: 'unserved', unready: [notServedYet(dependent.names)] };
     const kind = view.kind ?? view.assertFilled();
     const desired = prepare(returned, { dependent, controller: ports.controller, kind, facts, primary: ports.primary });
     this.claim(dependent, kind, desired);

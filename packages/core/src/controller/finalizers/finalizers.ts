@@ -4,6 +4,11 @@ import type { ControllerDescription, HandlerDescription } from '../../descriptio
 
 // Who needs a finalizer, and whose a finalizer is. These functions change nothing.
 
+/** Its present name, and then its former ones. */
+export function finalizerNamesOf({ finalizerName, formerFinalizerNames }: HandlerDescription): string[] {
+  return [finalizerName, ...formerFinalizerNames];
+}
+
 function isNameOf(handler: HandlerDescription, name: string): boolean {
   return name === handler.finalizerName || handler.formerFinalizerNames.includes(name);
 }

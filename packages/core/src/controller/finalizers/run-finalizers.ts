@@ -5,6 +5,7 @@ import type { FinalizerPort } from '../context/context.js';
 import type { PrimaryWriter } from '../primary-writer.js';
 import { isController, type AnyHandlerState } from '../state/handler-state.js';
 import { addingFinalizer, removingFinalizers } from './edits.js';
+import { finalizerNamesOf } from './finalizers.js';
 
 export interface FinalizerRun {
   readonly handler: AnyHandlerState;
@@ -37,7 +38,7 @@ export class RunFinalizers implements FinalizerPort {
   async remove(name: string | undefined): Promise<{ entity: KubeObject; removed: readonly string[] }> {
     const { run } = this;
     const { handler, primary } = run;
-    const own = [this.defaultName, ...handler.handler.description.formerFinalizerNames];
+    const own = finalizerNamesOf(handler.handler.description);
     const isOwn = name === undefined || own.includes(name);
     // Where cleanup or the dependents rely on the finalizer too, the framework removes it after them.
     const shared = isOwn && this.isReliedOn();

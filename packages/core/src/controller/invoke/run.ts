@@ -135,8 +135,7 @@ export class Run implements DependentPorts, ContextPorts {
   }
 
   get api(): Api {
-    const { services, signalOf, state, schedule } = this.options;
-    return (this.made.api ??= attributedApi(abortableApi(services.api, signalOf), state, schedule));
+    return (this.made.api ??= this.tied(this.options.services.api));
   }
 
   get writer(): PrimaryWriter {
@@ -336,8 +335,13 @@ export class Run implements DependentPorts, ContextPorts {
 
   /** As `api`, behind the same fence. */
   private apiIn(cluster: RemoteCluster): Api {
-    const { services, signalOf, state, schedule } = this.options;
-    return attributedApi(abortableApi(cluster.apiBehind(services.permit), signalOf), state, schedule);
+    return this.tied(cluster.apiBehind(this.options.services.permit));
+  }
+
+  /** Its requests end with the run, and its writes count as the run's own. */
+  private tied(api: Api): Api {
+    const { signalOf, state, schedule } = this.options;
+    return attributedApi(abortableApi(api, signalOf), state, schedule);
   }
 
   /** Labels and annotations count too: the claim, a pause and `shouldRetain` may all rest on them. */

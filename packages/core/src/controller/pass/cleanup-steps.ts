@@ -2,6 +2,7 @@ import type { Steps } from '../../base/steps.js';
 import { ClusterUnreachable } from '../../cluster/remote/cluster-ref.js';
 import { removeDependents } from '../dependents/removal/removal.js';
 import { removingFinalizers } from '../finalizers/edits.js';
+import { finalizerNamesOf } from '../finalizers/finalizers.js';
 import type { RunPlan, RunResult } from '../invoke/invoker.js';
 import { callCleanup, callReconcile } from '../invoke/methods.js';
 import { checkResult, requeueOf } from '../invoke/result.js';
@@ -71,9 +72,9 @@ export function* finishRelease(pass: PassParts, handler: ControllerState): Steps
 }
 
 function* removeFinalizer({ handler, writer, deletion }: Run): Steps<void> {
-  const { finalizerName, formerFinalizerNames, fieldManager } = handler.handler.description;
+  const { description } = handler.handler;
   handler.beginFinalizerRemoval();
-  if (!deletion) yield* writer.edit(removingFinalizers([finalizerName, ...formerFinalizerNames], fieldManager));
+  if (!deletion) yield* writer.edit(removingFinalizers(finalizerNamesOf(description), description.fieldManager));
 }
 
 /** Calls `reconcile` in all-event mode, for an object that is terminating or gone. */

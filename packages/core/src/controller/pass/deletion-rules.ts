@@ -54,7 +54,7 @@ function cleanupStep(state: State, facts: Facts): Step | undefined {
 }
 
 /** Cleanup follows the finalizer, and not `shouldHandle`. */
-export function owesCleanup(state: AnyHandlerState, { object, presence }: State): boolean {
+function owesCleanup(state: AnyHandlerState, { object, presence }: State): boolean {
   if (state.finalizer === 'attached') {
     // The finalizer did not hold up the deletion: somebody removed it first, or a DELETE raced with its addition.
     // A deletion that is only inferred from a list is no proof. A restore of etcd looks the same.

@@ -18,7 +18,7 @@ export function subscribeToDependents(kind: WatchedKind, stateOf: (uid: string) 
     // It may have become ready and gone between two runs.
     if (trigger.event?.deleted && runsOnce(owner, object))
       owner.memory.noteRemoved(trigger.event.kind, object, trigger.event.cluster);
-    for (const schedule of owner.schedules) schedule.trigger(trigger);
+    owner.trigger(trigger);
   }
 
   function onChange(view: View, change: StoreEvent, cluster?: string): void {
@@ -36,8 +36,7 @@ export function subscribeToDependents(kind: WatchedKind, stateOf: (uid: string) 
   const views = kind.handlers.flatMap(({ dependentKinds }) => [...dependentKinds.values()].map(({ view }) => view));
   for (const view of new Set(views)) subscription.add(view.changes.subscribe((change) => onChange(view, change)));
   for (const { watches, remoteWatches, index } of kind.handlers) {
-    const wake = (uid: string): void =>
-      stateOf(uid)?.handlers[index]!.schedules.forEach((schedule) => schedule.trigger({ reason: 'read' }, 'backlog'));
+    const wake = (uid: string): void => stateOf(uid)?.handlers[index]!.trigger({ reason: 'read' }, 'backlog');
     subscription.add(remoteWatches.changes.subscribe(({ view, change, cluster }) => onChange(view, change, cluster)));
     subscription.add(remoteWatches.wakes.subscribe(wake));
     if (!watches) continue;

@@ -5,6 +5,8 @@ import type { Api } from '../../cluster/client/api.js';
 import type { ReadQuery, ReadSource } from './read-source.js';
 import type { ReadSubscriber } from './read-subscriber.js';
 
+export type Where = { namespace?: string; allNamespaces?: boolean };
+
 /** Of the entries of `reads` for an index's kind, those that have the index. */
 export function sourcesWith(index: Index, sources: readonly ReadSource[], className: string): ReadSource[] {
   const found = sources.filter(({ description }) => description.index === index);

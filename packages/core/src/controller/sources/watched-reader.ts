@@ -13,7 +13,7 @@ import type { Api } from '../../cluster/client/api.js';
 import type { TypeResolver } from '../../description/description.js';
 import { assertFindable } from '../../description/indexes.js';
 import type { WatchedKind } from '../watched-kind.js';
-import { listFrom, sourcesWith } from './read-lists.js';
+import { listFrom, sourcesWith, type Where } from './read-lists.js';
 import { ReadSource, type ReadQuery } from './read-source.js';
 
 export interface WatchedReaderOptions {
@@ -24,8 +24,6 @@ export interface WatchedReaderOptions {
   /** Undefined while the providers are still being built. */
   kinds(): readonly WatchedKind[] | undefined;
 }
-
-type Where = { namespace?: string; allNamespaces?: boolean };
 
 /** Answers from every watch that the controllers have of a kind. It shares each that is whole, and subscribes nobody. */
 export class WatchedReader extends CachedReader {

@@ -7,6 +7,7 @@ import type { ControllerHandler, Handler } from '../handler.js';
 import type { Priority } from '../queue/work-queue.js';
 import { hasChanged } from './changes.js';
 import { Schedule } from './schedule.js';
+import type { PendingTrigger } from './triggers.js';
 
 /** The handler's last answer to whether it claims the object. */
 export type Claim = 'unasked' | 'claimed' | 'unclaimed';
@@ -52,6 +53,11 @@ export class HandlerState<H extends Handler = Handler> {
 
   get schedules(): Readonly<Schedule>[] {
     return this.cleanup ? [this.schedule, this.cleanup.schedule] : [this.schedule];
+  }
+
+  /** Triggers its runs, and its cleanup if one is under way. */
+  trigger(trigger: PendingTrigger, priority?: Priority): void {
+    for (const schedule of this.schedules) schedule.trigger(trigger, priority);
   }
 
   /** Whether the framework has work to do under the handler's finalizer when the object is deleted. */

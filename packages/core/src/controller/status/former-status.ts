@@ -10,7 +10,7 @@ import {
   type ManagedEntry,
 } from '../../match/field-set.js';
 import { formerRoleOf, type FieldManagers } from '../former-managers.js';
-import { conditionsOf } from './status.js';
+import { conditionsOf, isShareKey } from './status.js';
 
 // What former field managers have left in a status. A status cannot edit managedFields, and an operator need have no
 // right to patch its primaries. So their entries stay, and a patch removes what nobody else owns. These functions
@@ -70,9 +70,7 @@ export function formerConditions(object: KubeObject, { former, others }: StatusO
 
 /** The top-level keys of which former managers own something. */
 export function formerKeys(object: KubeObject, { former }: StatusOwners): string[] {
-  return Object.keys(field(object, 'status') ?? {}).filter(
-    (key) => former[`f:${key}`] && key !== 'conditions' && key !== 'observedGeneration',
-  );
+  return Object.keys(field(object, 'status') ?? {}).filter((key) => former[`f:${key}`] && isShareKey(key));
 }
 
 /** The operations that remove the leftovers. They are right only for this version of the object. */

@@ -2,8 +2,8 @@ import type { JsonPatch } from '../../api/kube-client.js';
 import type { Condition, KubeObject } from '../../api/object.js';
 import { field, isJsonObject, sameJson, toPointer } from '../../base/json.js';
 import { appliedFields, fieldsOfAll, isLeaf, managedEntries, ownedPart, type FieldSet } from '../../match/field-set.js';
-import { applyInOtherVersion } from '../dependents/decide/other-version.js';
-import { conditionsOf, hasKeyedConditions, type StatusChange } from './status.js';
+import { applyInOtherVersion } from '../managed-entries.js';
+import { atVersionOf, conditionsOf, hasKeyedConditions, type StatusChange } from './status.js';
 
 /**
  * The removals that an apply would get wrong, as a JSON patch to send before it. An apply turns a map or a keyed list
@@ -45,9 +45,7 @@ export function planRemoval(object: KubeObject, fieldManager: string, change: St
     const owners = { ours: ours?.['f:status'], theirs: fieldsOfAll(theirs)['f:status'], moved };
     operations.push(...emptyings(wanted, remaining, owners, ['status']));
   }
-  if (operations.length === 0) return undefined;
-  // Unlike a `test`, this answers 409 when the object has changed or been replaced.
-  return [{ op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion }, ...operations];
+  return operations.length > 0 ? atVersionOf(object, operations) : undefined;
 }
 
 interface Owners {

@@ -7,7 +7,7 @@ import type { ControllerState } from '../state/handler-state.js';
 import type { State } from '../state/object-state.js';
 import { formerConditions, leftoverRemovals, statusOwnersOf, type StatusOwners } from './former-status.js';
 import { isClaimant } from './ready.js';
-import { appliedStatus, type StatusChange } from './status.js';
+import { appliedStatus, atVersionOf, isShareKey, type StatusChange } from './status.js';
 
 /**
  * Call it before each write of the status. An apply takes an atomic list of conditions whole, and then managedFields
@@ -16,7 +16,7 @@ import { appliedStatus, type StatusChange } from './status.js';
 export function noteFormerConditions(state: State, change: StatusChange): void {
   const owners = ownersOf(state, state.object);
   if (!owners && !state.formerStatus) return;
-  const types = [...(state.formerStatus?.conditions ?? []), ...(owners ? formerConditions(state.object, owners) : [])];
+  const types = formerTypes(state, state.object, owners);
   const conditions = [...new Set(types)].filter((type) => !change.conditions?.some((one) => one.type === type));
   state.rememberFormerStatus({ ...state.formerStatus, conditions });
 }
@@ -42,9 +42,8 @@ export function* dropFormerStatus(
   ];
   const operationsFor = (object: KubeObject): ReturnType<typeof leftoverRemovals> => {
     const owners = ownersOf(state, object);
-    const types = [...(state.formerStatus?.conditions ?? []), ...(owners ? formerConditions(object, owners) : [])];
     return leftoverRemovals(object, owners, {
-      conditions: types.filter((type) => !stated.includes(type)),
+      conditions: formerTypes(state, object, owners).filter((type) => !stated.includes(type)),
       // A run that returns no status leaves the keys alone.
       share: result.share ?? (others.some((one) => hasShare(object, one)) ? {} : undefined),
       kept: writesReady ? ['observedGeneration'] : [],
@@ -53,9 +52,7 @@ export function* dropFormerStatus(
   const written = yield* primary.edit((object) => {
     const operations = operationsFor(object);
     if (operations.length === 0 || digest(operations) === state.formerStatus?.noOpPatch) return undefined;
-    // Unlike a `test`, this answers 409 when the object has changed or been replaced.
-    const guard = { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion };
-    return { verb: 'patch', subresource: 'status', fieldManager, body: [guard, ...operations] };
+    return { verb: 'patch', subresource: 'status', fieldManager, body: atVersionOf(object, operations) };
   });
   // The server puts back a field that has a default.
   const left = typeof written === 'object' ? operationsFor(written) : [];
@@ -69,6 +66,11 @@ function ownersOf({ controllers }: State, object: KubeObject): StatusOwners | un
   return statusOwnersOf(object, claimants);
 }
 
+/** The types of the conditions that former managers stated: those remembered, and those that the object shows. */
+function formerTypes({ formerStatus }: State, object: KubeObject, owners: StatusOwners | undefined): string[] {
+  return [...(formerStatus?.conditions ?? []), ...(owners ? formerConditions(object, owners) : [])];
+}
+
 function isDone(controller: ControllerState, generation: number | undefined): boolean {
   const { outcome } = controller.schedule;
   if (controller.handler.description.observer || controller.claim === 'unclaimed') return true;
@@ -76,6 +78,5 @@ function isDone(controller: ControllerState, generation: number | undefined): bo
 }
 
 function hasShare(object: KubeObject, { handler }: ControllerState): boolean {
-  const keys = Object.keys(appliedStatus(object, handler.description.fieldManager));
-  return keys.some((key) => key !== 'conditions' && key !== 'observedGeneration');
+  return Object.keys(appliedStatus(object, handler.description.fieldManager)).some(isShareKey);
 }

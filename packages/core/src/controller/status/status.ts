@@ -1,8 +1,9 @@
+import type { JsonPatch } from '../../api/kube-client.js';
 import type { Condition, KubeObject } from '../../api/object.js';
 import { extended, field, isJsonObject, sameJson, type JsonObject } from '../../base/json.js';
 import { truncate } from '../../base/text.js';
 import { appliedFields, fieldsOfAll, managedEntries, project } from '../../match/field-set.js';
-import { applyInOtherVersion } from '../dependents/decide/other-version.js';
+import { applyInOtherVersion } from '../managed-entries.js';
 import type { StatedCondition } from '../state/outcome.js';
 
 /** The most that Kubernetes' own Condition type allows. */
@@ -24,6 +25,16 @@ export function conditionsOf(object: KubeObject): Condition[] {
   return Array.isArray(conditions) ? (conditions as Condition[]).filter((one) => isJsonObject(one)) : [];
 }
 
+/** Whether a top-level key of the status can be part of a controller's share. */
+export function isShareKey(key: string): boolean {
+  return key !== 'conditions' && key !== 'observedGeneration';
+}
+
+/** A patch for this version only. Unlike a `test`, it answers 409 when the object has changed or been replaced. */
+export function atVersionOf({ metadata }: KubeObject, operations: JsonPatch): JsonPatch {
+  return [{ op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion }, ...operations];
+}
+
 /** The part of the status that a field manager has applied and still owns. */
 export function appliedStatus(object: KubeObject, fieldManager: string): JsonObject & { conditions?: Condition[] } {
   const fields = appliedFields(object, fieldManager, 'status')?.['f:status'];
@@ -42,9 +53,7 @@ function shareFromOtherVersion(object: KubeObject, ours: object): JsonObject {
   const isFree = (key: string): boolean =>
     !others.some(({ fieldsV1 }) => field(field(fieldsV1, 'f:status'), `f:${key}`));
   const status = Object.entries(field(object, 'status') ?? {});
-  return Object.fromEntries(
-    status.filter(([key]) => key !== 'conditions' && key !== 'observedGeneration' && isFree(key)),
-  );
+  return Object.fromEntries(status.filter(([key]) => isShareKey(key) && isFree(key)));
 }
 
 /** A value that another manager has set must be applied too. Otherwise it disappears when that manager drops it. */

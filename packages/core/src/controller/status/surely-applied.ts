@@ -1,6 +1,7 @@
 import type { Condition, KubeObject } from '../../api/object.js';
 import { field, isJsonObject, type JsonObject } from '../../base/json.js';
-import { isLeaf, managedEntries, type FieldSet } from '../../match/field-set.js';
+import { isLeaf, type FieldSet } from '../../match/field-set.js';
+import { appliedEntry } from '../managed-entries.js';
 import type { StatedCondition } from '../state/outcome.js';
 import type { StatusChange } from './status.js';
 
@@ -12,11 +13,9 @@ const FRAMEWORK_MEMBERS: readonly string[] = Object.freeze(['f:conditions', 'f:o
  */
 export function isSurelyApplied(object: KubeObject, fieldManager: string, change: StatusChange): boolean {
   const live = field(object, 'status');
-  const entry = managedEntries(object).find(
-    ({ manager, operation, subresource }) =>
-      manager === fieldManager && operation === 'Apply' && subresource === 'status',
-  );
-  const owned = entry?.apiVersion === object.apiVersion ? entry.fieldsV1?.['f:status'] : undefined;
+  const entry = appliedEntry(object, fieldManager, 'status');
+  const fields = entry?.apiVersion === object.apiVersion ? (entry.fieldsV1 as FieldSet | undefined) : undefined;
+  const owned = fields?.['f:status'];
   const { share, conditions = [], observedGeneration, withdraw } = change;
   if (!owned || isLeaf(owned) || !isJsonObject(live) || withdraw?.length || change.withdrawGeneration) return false;
   if (observedGeneration !== undefined && observedGeneration !== live.observedGeneration) return false;

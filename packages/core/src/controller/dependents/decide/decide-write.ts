@@ -18,10 +18,11 @@ import {
   type OwnershipOptions,
 } from '../../../match/index.js';
 import type { FieldFacts } from '../../../schema/field-facts.js';
+import type { Entry } from '../../managed-entries.js';
 import { annotationOf, controllingReference, DESIRED_HASH, hasMarks } from '../ownership/marks.js';
 import { ownershipOf, type Perspective } from '../ownership/ownership.js';
 import { digest } from './digest.js';
-import { formerEntries, isApplyPending, type Entry } from './former-fields.js';
+import { formerEntries, isApplyPending } from './former-fields.js';
 import { withMovedFields } from './other-version.js';
 import { repairManagerOf } from './patches.js';
 import type { DesiredObject } from './prepare.js';

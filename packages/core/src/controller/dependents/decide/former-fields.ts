@@ -2,13 +2,12 @@ import type { JsonPatch } from '../../../api/kube-client.js';
 import type { KubeObject } from '../../../api/object.js';
 import { appliedFields, fieldsOfAll, mergeFieldSets, type FieldSet } from '../../../match/field-set.js';
 import { formerRoleOf, type FieldManagers } from '../../former-managers.js';
+import { appliedEntry, type Entry } from '../../managed-entries.js';
 import { CONTROLLER_LABEL, MARK_ANNOTATIONS } from '../ownership/marks.js';
-import { guarded } from './patches.js';
+import { replacingEntries } from './patches.js';
 
 // An apply removes only what the same manager has applied before. So a patch first merges the former managers' entries
 // into ours, and the apply that follows drops what is not desired, in the one write that changes the object.
-
-export type Entry = NonNullable<KubeObject['metadata']['managedFields']>[number];
 
 // The patch names these annotations in our entry, though the object has neither. The apply replaces the entry, and so
 // ends them. That way a crash between the two writes loses nothing. See docs/stored-format.md.
@@ -48,8 +47,7 @@ export function takingOver(
   const isMixed = merged.some(({ apiVersion }) => apiVersion !== merged[0]!.apiVersion);
   const apiVersion = isMixed ? actual.apiVersion : merged[0]!.apiVersion;
   const entry = { ...merged[0], manager: fieldManager, operation: 'Apply', apiVersion, fieldsV1 };
-  const value = [...actual.metadata.managedFields!.filter((one) => !merged.includes(one)), entry];
-  return guarded(actual, [{ op: 'replace', path: '/metadata/managedFields', value }]);
+  return replacingEntries(actual, merged, entry);
 }
 
 /** Fields have been taken over, and no apply has followed yet. */
@@ -60,12 +58,6 @@ export function isApplyPending(actual: KubeObject, fieldManager: string): boolea
 /** Our entry was made for an adoption that has not happened yet, so it does not show that we wrote the object. */
 export function isAdoptionPending(actual: KubeObject, fieldManager: string): boolean {
   return appliedFields(actual, fieldManager)?.['f:metadata']?.['f:annotations']?.[ADOPTION_PENDING] !== undefined;
-}
-
-function appliedEntry({ metadata }: KubeObject, fieldManager: string): Entry | undefined {
-  return metadata.managedFields?.find(
-    ({ manager, operation, subresource }) => manager === fieldManager && operation === 'Apply' && !subresource,
-  );
 }
 
 /** Kubewright sets its marks by a patch where no apply would do. */

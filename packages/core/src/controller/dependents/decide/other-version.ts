@@ -3,24 +3,9 @@ import { field, isJsonObject } from '../../../base/json.js';
 import { fieldsOfAll, isLeaf, managedEntries, mergeFieldSets, type FieldSet } from '../../../match/field-set.js';
 import { valuesOf } from '../../../match/index.js';
 import { factsOfField, isAtomic, type FieldFacts } from '../../../schema/field-facts.js';
+import { applyInOtherVersion } from '../../managed-entries.js';
 
 // A managedFields entry has the paths of the version that it was written in, and a converter may have moved the fields.
-
-type Entry = NonNullable<KubeObject['metadata']['managedFields']>[number];
-
-/** A manager's apply, if it was made in another version of the kind than the object was read in. */
-export function applyInOtherVersion(
-  object: KubeObject,
-  fieldManager: string,
-  subresource?: 'status',
-): Entry | undefined {
-  for (const entry of object.metadata.managedFields ?? []) {
-    if (entry.manager !== fieldManager || entry.operation !== 'Apply') continue;
-    if ((entry.subresource || undefined) !== subresource) continue;
-    return entry.apiVersion && entry.apiVersion !== object.apiVersion ? entry : undefined;
-  }
-  return undefined;
-}
 
 /** After an apply in another version, the object as if that apply owned all the values that no other manager names. */
 export function withMovedFields(object: KubeObject, fieldManager: string, facts: FieldFacts | undefined): KubeObject {

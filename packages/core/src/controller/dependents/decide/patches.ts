@@ -1,8 +1,7 @@
 import type { JsonPatch } from '../../../api/kube-client.js';
 import type { KubeObject } from '../../../api/object.js';
 import { mergeFieldSets } from '../../../match/index.js';
-
-type Entry = NonNullable<KubeObject['metadata']['managedFields']>[number];
+import type { Entry } from '../../managed-entries.js';
 
 /** What a patch sets would survive later applies, so it goes out under a manager whose fields can be inherited. */
 export function repairManagerOf(fieldManager: string): string {
@@ -21,7 +20,11 @@ export function inheritance(actual: KubeObject, managers: readonly string[], hei
     !subresource && (operation === 'Apply' ? [heir, ...managers].includes(manager) : manager === repairManagerOf(heir));
   const merged = entries.filter(isInherited);
   const fieldsV1 = merged.map((entry) => entry.fieldsV1 ?? {}).reduce((a, b) => mergeFieldSets(a, b));
-  const entry = { ...merged[0], manager: heir, operation: 'Apply', fieldsV1 };
-  const value = [...entries.filter((one) => !isInherited(one)), entry];
+  return replacingEntries(actual, merged, { ...merged[0], manager: heir, operation: 'Apply', fieldsV1 });
+}
+
+/** The patch that puts one entry of `managedFields` in place of several. */
+export function replacingEntries(actual: KubeObject, replaced: readonly Entry[], entry: object): JsonPatch {
+  const value = [...actual.metadata.managedFields!.filter((one) => !replaced.includes(one)), entry];
   return guarded(actual, [{ op: 'replace', path: '/metadata/managedFields', value }]);
 }

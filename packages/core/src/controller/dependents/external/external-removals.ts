@@ -1,5 +1,6 @@
 import type { KubeObject } from '../../../api/object.js';
-import { extended, field, toPointer } from '../../../base/json.js';
+import { extended, toPointer } from '../../../base/json.js';
+import { conditionOf } from '../health/status-fields.js';
 
 // What `fetch` returns may hold more than is desired, such as an id. Such an extra is only to be removed if it was
 // desired before. The paths that were desired are kept in memory, and nothing is stored in the cluster.
@@ -18,10 +19,8 @@ export function pathsIn(value: unknown, path = '', paths = new Set<string>()): S
 /** Whether the status shows that a run has dealt with all of the primary's present spec. */
 export function isReadyAtItsGeneration(primary: KubeObject): boolean {
   const { generation } = primary.metadata;
-  const conditions = field(field(primary, 'status'), 'conditions');
-  if (generation === undefined || !Array.isArray(conditions)) return false;
-  const ready: unknown = conditions.find((condition) => field(condition, 'type') === 'Ready');
-  return field(ready, 'status') === 'True' && field(ready, 'observedGeneration') === generation;
+  const ready = conditionOf(primary, 'Ready');
+  return generation !== undefined && ready?.status === 'True' && ready.observedGeneration === generation;
 }
 
 /** Whether a function of the primary looks at its labels or annotations, which change without a new generation. */

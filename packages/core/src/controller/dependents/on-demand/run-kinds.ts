@@ -1,6 +1,5 @@
 import type { ClusterRef } from '../../../api/cluster-ref.js';
 import type { KubeObject } from '../../../api/object.js';
-import { hasCode } from '../../../base/errors.js';
 import { typeNameOf } from '../../../base/kind-names.js';
 import { NAMESPACE_KIND, groupKindOf, type KindNames } from '../../../base/kinds.js';
 import { isTerminating } from '../../../base/objects.js';
@@ -13,6 +12,7 @@ import { INVENTORY } from '../ownership/marks.js';
 import { ownedObjects } from '../ownership/owned.js';
 import type { DependentKind, DependentPorts, Maker, OnDemandKinds, Place } from '../ports.js';
 import { holdsData, holdsObjects } from '../removal/retention.js';
+import { kindIfServed } from '../served-kinds.js';
 import { inventoryOn, namesOf, placesOf, withInventory, type Inventory, type Places } from './inventory.js';
 import type { HeldKind } from './kind-watches.js';
 import { assertWatched } from './missing-rights.js';
@@ -145,9 +145,7 @@ export class RunKinds implements OnDemandKinds {
 
   /** Gives nothing if the server does not serve the kind in that version. */
   private async watch(names: KindNames): Promise<HeldKind | undefined> {
-    const served = await this.source.api.serve(names).catch((error: unknown) => {
-      if (!hasCode(error, 404)) throw error;
-    });
+    const served = await kindIfServed(this.source.api, names);
     if (!served) return undefined;
     // Without a plural, so that the watch asks discovery again after a CRD has been replaced.
     const held = this.source.hold({ ...names, scope: served.scope });

@@ -96,9 +96,12 @@ export function isPrunable(object: KubeObject): boolean {
 
 /** The body of an apply, with the mark that the desired object leaves out. */
 export function withPrunableMark(body: object, { prunable }: Marks): object {
-  if (!prunable) return body;
+  return prunable ? withAnnotation(body, PRUNABLE, 'true') : body;
+}
+
+export function withAnnotation(body: object, key: string, value: string): object {
   const { metadata } = body as KubeObject;
-  const annotations = extended(metadata.annotations ?? {}, { [PRUNABLE]: 'true' });
+  const annotations = extended(metadata.annotations ?? {}, { [key]: value });
   return extended(body, { metadata: extended(metadata, { annotations }) });
 }
 

@@ -1,11 +1,11 @@
 import type { Context } from '../../../api/context.js';
 import type { KubeObject } from '../../../api/object.js';
 import type { AnyResourceType } from '../../../api/resource.js';
-import { hasCode } from '../../../base/errors.js';
 import { deepFreeze } from '../../../base/json.js';
 import type { RemoteDependentDescription } from '../../../description/description.js';
 import { idOf } from '../memory.js';
 import type { DependentPorts } from '../ports.js';
+import { kindIfServed, refToRead } from '../served-kinds.js';
 import type { Observed } from '../write/converge-object.js';
 
 /** The context for the `desired` of a dependent in another cluster: `current` reads there, and notes it in `observed`. */
@@ -16,15 +16,9 @@ export function remoteContext(
 ): Context<KubeObject> {
   async function current(type: AnyResourceType, name: string, options?: { namespace?: string }): Promise<unknown> {
     const api = (await home.clusters.open(dependent.cluster)).onDemand.api;
-    const kind = await api.serve(home.clusters.resolve(type)).catch((error: unknown) => {
-      if (!hasCode(error, 404)) throw error;
-    });
+    const kind = await kindIfServed(api, home.clusters.resolve(type));
     if (!kind) return undefined;
-    const namespace = options?.namespace ?? home.primary.metadata.namespace;
-    if (kind.scope !== 'Cluster' && !namespace) {
-      throw new Error(`Reading ${kind.kind} ${name} takes a \`namespace\`, since a ${home.primary.kind} has none.`);
-    }
-    const ref = kind.scope === 'Cluster' ? { name } : { name, namespace };
+    const ref = refToRead(home.primary, kind, name, options?.namespace);
     const object = deepFreeze(await api.get({ kind, ...ref }));
     observed.set(idOf(kind, ref), { object });
     return object;

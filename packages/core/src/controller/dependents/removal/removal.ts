@@ -9,7 +9,7 @@ import type { DependentPorts } from '../ports.js';
 import { abandons, findUnwantedElsewhere } from './elsewhere.js';
 import { postponedRemoval, removeObject } from './remove-object.js';
 import { removalStageOf } from './retention.js';
-import { findUnwanted, type ToKeep, type Unwanted } from './unwanted.js';
+import { findUnwanted, keptBy, type ToKeep, type Unwanted } from './unwanted.js';
 
 export interface Removal extends DependentsOutcome {
   readonly allGone: boolean;
@@ -39,7 +39,7 @@ function* removeUnwanted(ports: DependentPorts, why: string, keep: ToKeep | unde
   const remote = dependents.some(({ cluster }) => cluster) ? yield* findUnwantedElsewhere(ports, keep) : undefined;
   const unwanted = remote ? [...home.unwanted, ...remote.unwanted] : home.unwanted;
   const unknown = remote ? [...home.unknown, ...remote.unknown] : home.unknown;
-  const isKept = ({ name }: DependentDescription): boolean => keep?.dependents.includes(name) ?? false;
+  const isKept = keptBy(keep);
   if (unwanted.length + unknown.length === 0 && dependents.every((one) => !one.external || isKept(one)))
     return NOTHING_TO_REMOVE;
 

@@ -25,6 +25,11 @@ export interface ToKeep {
   awaitedFor?(unwanted: Unwanted, maker: Maker): string | undefined;
 }
 
+/** Tells whether a dependent is among those that are kept by name. */
+export function keptBy(keep: ToKeep | undefined): (dependent: { readonly name: string }) => boolean {
+  return ({ name }) => keep?.dependents.includes(name) ?? false;
+}
+
 export interface Unwanted {
   /** Those of the cluster that it is in. */
   readonly ports: DependentPorts;
@@ -47,7 +52,7 @@ export interface Found {
 
 /** This controller's objects for this primary that are not to be kept. Without `keep`, the primary is being deleted. */
 export function* findUnwanted(ports: DependentPorts, keep: ToKeep | undefined): Steps<Found> {
-  const isKept = ({ name }: { name: string }): boolean => keep?.dependents.includes(name) ?? false;
+  const isKept = keptBy(keep);
   const anyKind = anyKindDependentsOf(ports.controller);
   const unwanted: Unwanted[] = [];
   for (const dependent of ports.controller.dependents) {
@@ -98,7 +103,7 @@ function* unwantedOfKind(
   ofKind: readonly Maker[],
   keep: ToKeep | undefined,
 ): Steps<Unwanted[]> {
-  const isKept = ({ name }: { name: string }): boolean => keep?.dependents.includes(name) ?? false;
+  const isKept = keptBy(keep);
   const kind = through.names;
   const isDesired = (id: string): boolean => keep?.objects?.has(inCluster(ports.remote, id)) ?? false;
   // In a namespace that has stopped matching `namespaceSelector`, nothing is pruned.

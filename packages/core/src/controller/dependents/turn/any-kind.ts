@@ -8,14 +8,13 @@ import type { AnyKindDependentDescription, KubeDependentDescription } from '../.
 import { defines, manifestsByKind, servesVersion, type ManifestGroup } from '../decide/manifests.js';
 import { prepare, type DesiredObject } from '../decide/prepare.js';
 import { healthOf } from '../health/health-of.js';
-import { progressing } from '../health/status-fields.js';
 import { assertWatched } from '../on-demand/missing-rights.js';
 import type { DependentPorts } from '../ports.js';
 import { holdsObjects } from '../removal/retention.js';
 import type { KubeDependent, Observed } from '../write/converge-object.js';
 import { convergeList } from './list.js';
 import { failureOf, unchanged, type ActiveDependent } from './object-turn.js';
-import { turnOf, type ObjectResult, type Turn } from './turn.js';
+import { notServedYet, turnOf, type ObjectResult, type Turn } from './turn.js';
 
 /** The turn of a dependent of any kind. It sorts the manifests into parts, each of which is an ordinary dependent. */
 export interface AnyKindTurn {
@@ -82,18 +81,28 @@ function* open({ ports, dependent }: AnyKindTurn, group: ManifestGroup): Steps<O
   }
 }
 
+/** Prepares what `desired` returned of a part's kind, and claims it. */
+export function prepareForPart(
+  turn: Pick<AnyKindTurn, 'ports' | 'claim'>,
+  part: KubeDependentDescription,
+  returned: unknown,
+): DesiredObject[] {
+  const { controller, primary, remote } = turn.ports;
+  const { facts } = turn.ports.kindOf(part);
+  const kind = part.names as ServedKind;
+  const desired = prepare(returned, { dependent: part, controller, kind, facts, primary, remote });
+  turn.claim(kind, desired);
+  return desired;
+}
+
 function itemsOf(turn: AnyKindTurn, { manifests, positions }: ManifestGroup, part: KubeDependentDescription): Item[] {
   const { ports, instance } = turn;
-  const { controller, primary, remote } = ports;
-  const { view, facts } = ports.kindOf(part);
-  const kind = part.names as ServedKind;
-  const list = prepare(manifests, { dependent: part, controller, kind, facts, primary, remote });
-  turn.claim(part.names, list);
-  return list.map((desired, index) => {
+  const { view } = ports.kindOf(part);
+  return prepareForPart(turn, part, manifests).map((desired, index) => {
     const item = { active: { ports, dependent: part, instance }, desired, position: positions[index]! };
     try {
       view.assertSelected(desired.ref.namespace);
-      assertWatched(view, desired.ref.namespace, remote);
+      assertWatched(view, desired.ref.namespace, ports.remote);
       return item;
     } catch (error) {
       return { ...item, failure: { error } };
@@ -144,7 +153,7 @@ function withUnserved(turn: AnyKindTurn, results: readonly ObjectResult[], unser
     if (failure || !crd) errors.push(failure ? failure.error : notServed(names));
     else if (waiting) unready.push(waiting);
     else if (servesVersion(crd.object, names)) {
-      unready.push(progressing(`The server does not serve ${names.kind} yet.`));
+      unready.push(notServedYet(names));
       againIn = Math.min(againIn, RECHECK_DISCOVERY);
     } else {
       errors.push(new Error(`${nameOf(crd.object)} does not serve ${apiVersionOf(names)}. Use one of its versions.`));

@@ -13,13 +13,13 @@ import type { ObjectResult } from './turn.js';
 /** Gives a failure as a result. */
 export type Attempt = (desired: DesiredObject, limits?: Limits) => Steps<ObjectResult>;
 
-export interface Member {
+interface Member {
   readonly isReady: boolean;
   readonly isOutdated: boolean;
 }
 
 /** The index of the member to change now. One that is not ready goes first, since changing it costs nothing. */
-export function nextToChange(members: readonly Member[], maxUnavailable: number): number | undefined {
+function nextToChange(members: readonly Member[], maxUnavailable: number): number | undefined {
   const broken = members.findIndex(({ isReady, isOutdated }) => isOutdated && !isReady);
   if (broken >= 0) return broken;
   if (members.filter(({ isReady }) => !isReady).length >= maxUnavailable) return undefined;

@@ -2,8 +2,10 @@ import type { DependentOutcome } from '../../../api/context.js';
 import type { ObjectHealth } from '../../../api/dependent.js';
 import type { KubeObject } from '../../../api/object.js';
 import { messageOf } from '../../../base/errors.js';
+import type { KindNames } from '../../../base/kinds.js';
 import { nameOf } from '../../../base/objects.js';
 import type { DesiredObject } from '../decide/prepare.js';
+import { progressing } from '../health/status-fields.js';
 import type { PostponedWrite } from '../observer.js';
 
 // What one dependent's turn came to. These functions change nothing.
@@ -56,7 +58,7 @@ export function turnOf(results: readonly ObjectResult[]): Turn {
     if (failure) errors.push(failure.error);
     else if (health.state !== 'ready') unready.push(health);
     else if (postponed) {
-      unready.push({ state: 'progressing', message: `${nameOf(desired.body)} waits for its turn in the rollout.` });
+      unready.push(progressing(`${nameOf(desired.body)} waits for its turn in the rollout.`));
     }
   }
   const state = errors.length > 0 ? 'failed' : unready.length > 0 ? 'waiting' : 'ready';
@@ -69,6 +71,16 @@ export function turnOf(results: readonly ObjectResult[]): Turn {
   };
 }
 
+/** The turn of an optional dependent whose kind is not served. */
+export function skippedTurn({ kind }: KindNames): Turn {
+  return { state: 'skipped', note: `The server does not serve ${kind}.` };
+}
+
+/** For a kind whose CRD this run has seen to. */
+export function notServedYet({ kind }: KindNames): ObjectHealth {
+  return progressing(`The server does not serve ${kind} yet.`);
+}
+
 /** Many objects may have one cause, such as a kind that cannot be watched. */
 function distinct<T>(items: readonly T[], keyOf: (item: T) => unknown): readonly T[] {
   return items.length < 2 ? items : [...new Map(items.map((item) => [keyOf(item), item])).values()];
@@ -78,7 +90,7 @@ function shortened(unready: readonly ObjectHealth[]): readonly ObjectHealth[] {
   if (unready.length <= MOST_NAMED) return unready;
   const failedFirst = unready.toSorted((a, b) => Number(b.state === 'failed') - Number(a.state === 'failed'));
   const message = `${unready.length - MOST_NAMED} more are not ready.`;
-  return [...failedFirst.slice(0, MOST_NAMED), { state: 'progressing', message }];
+  return [...failedFirst.slice(0, MOST_NAMED), progressing(message)];
 }
 
 /** Whether it is ready, as far as its descendants and pruning are concerned. */

@@ -77,8 +77,7 @@ async function repair(update: RefusedUpdate): Promise<KubeObject | undefined> {
     return written;
   } catch (error) {
     if (!hasCode(error, 422)) throw error;
-    const fresh = await update.read();
-    return fresh?.metadata.resourceVersion === actual.metadata.resourceVersion ? undefined : fresh;
+    return readIfChanged(update);
   }
 }
 
@@ -99,9 +98,14 @@ async function keepAdmitted(update: RefusedUpdate): Promise<KubeObject | undefin
     return await update.apply(body);
   } catch (error) {
     if (!hasCode(error, 404, 409, 422)) throw error;
-    const fresh = await update.read();
-    return fresh?.metadata.resourceVersion === actual.metadata.resourceVersion ? undefined : fresh;
+    return readIfChanged(update);
   }
+}
+
+/** Gives nothing if the object is gone, or is still the version that was refused. */
+async function readIfChanged(update: RefusedUpdate): Promise<KubeObject | undefined> {
+  const fresh = await update.read();
+  return fresh?.metadata.resourceVersion === update.actual.metadata.resourceVersion ? undefined : fresh;
 }
 
 /** False where the hash proves that each live value is the one that was desired before, which spares a dry run. */

@@ -1,8 +1,8 @@
 import type { KubeObject } from '../../../api/object.js';
-import { extended, field } from '../../../base/json.js';
+import { field } from '../../../base/json.js';
 import { digest } from '../decide/digest.js';
 import { containerStatusesOf } from '../health/status-fields.js';
-import { annotationOf, RESTARTING } from '../ownership/marks.js';
+import { annotationOf, RESTARTING, withAnnotation } from '../ownership/marks.js';
 
 // A Pod's image is changed in place, and the Pod stays Ready until the kubelet gets round to stopping the container.
 // The image in its status cannot tell: a runtime may report another name for the same image. So the update itself
@@ -32,10 +32,7 @@ export function withRestartMark(body: object, actual: KubeObject): object {
     const running = runningAs(actual, container);
     return pendingEntry(actual, container, earlier) ?? (changes && running ? running + imageOf(container) : []);
   });
-  if (entries.length === 0) return body;
-  const { metadata } = body as KubeObject;
-  const annotations = extended(metadata.annotations ?? {}, { [RESTARTING]: entries.join(',') });
-  return extended(body, { metadata: extended(metadata, { annotations }) });
+  return entries.length > 0 ? withAnnotation(body, RESTARTING, entries.join(',')) : body;
 }
 
 /** With the image that it had, it needs no restart: the change was taken back, or admission undid it. */
