@@ -2,7 +2,7 @@ import { basename, join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { planApp, SetupError, isDnsLabel, isDnsSubdomain, type AppDescription } from '../../../core/src/internal.js';
 import { parseLabel } from '../connection.js';
-import { crdChangeWarnings } from '../generate/crd-warnings.js';
+import { crdChangeWarnings } from '../generate/crd-change-warnings.js';
 import { crdManifests } from '../generate/crds.js';
 import {
   DEFAULT_CHOICES,

@@ -17,7 +17,7 @@ import {
 import { configurationNameOf, excludedNamespacesOf } from '../generate/webhooks.js';
 import { probeAdmission } from './admission-probe.js';
 import { serveFor, type CheckContext } from './check-context.js';
-import { applyLine, installFlags } from './command-lines.js';
+import { deployLine } from './command-lines.js';
 import { problem, unknown, type Finding } from './finding.js';
 import { addressIn, belongsToAnother, judgeProbe, lacksCaBundle } from './webhook-calls.js';
 
@@ -130,10 +130,6 @@ function firstDifference(installed: Webhook, wanted: Webhook): string | undefine
   });
   const [path] = changedPaths(comparable(installed), comparable(wanted));
   return path && toPointer(path);
-}
-
-function deployLine(context: CheckContext): string {
-  return applyLine(context, 'deploy', ...installFlags(context.install), '--image', 'IMAGE');
 }
 
 function titleOf({ admission, phase }: Declared): string {

@@ -12,15 +12,14 @@ import {
 } from '../../../core/src/internal.js';
 import { Deployment } from '../../../core/src/kinds/index.js';
 import type { Install } from '../generate/install.js';
+import { unless } from '../unless.js';
 import type { CheckContext } from './check-context.js';
-import { applyLine, installFlags } from './command-lines.js';
+import { deployLine } from './command-lines.js';
 import { fine, problem, unknown, type Finding } from './finding.js';
 
 /** Whether the install's Deployment was generated with `--self-managed-webhooks`. False if that cannot be told. */
 export async function runsSelfManaged(api: Api, install: Install): Promise<boolean> {
-  const found = await api.get({ kind: Deployment as ServedKind, ...install }).catch((error: unknown) => {
-    if (!hasCode(error, 403)) throw error;
-  });
+  const found = await unless([403], api.get({ kind: Deployment as ServedKind, ...install }));
   const containers = (found as Deployment | undefined)?.spec?.template.spec?.containers ?? [];
   return containers.some(({ env = [] }) => env.some(({ name }) => name === 'KUBEWRIGHT_WEBHOOK_SECRET'));
 }
@@ -36,7 +35,7 @@ export async function checkCertificate(context: CheckContext): Promise<Finding[]
     findings.push(
       problem(
         `The ${holder.kind.kind} ${holder.name} asks cert-manager for its caBundle, so the operator leaves it alone.`,
-        applyLine(context, 'deploy', ...installFlags(context.install), '--image', 'IMAGE'),
+        deployLine(context),
       ),
     );
   }

@@ -1,3 +1,5 @@
+import type { KubeObject } from '../../../core/src/index.js';
+import type { ServedKind } from '../../../core/src/internal.js';
 import type { ConnectionFlags } from '../connection.js';
 import type { Install } from '../generate/install.js';
 import type { InstallFlags } from '../module/install-flags.js';
@@ -38,6 +40,15 @@ export function commandLines(file: string, flags: ConnectionFlags & InstallFlags
 /** A command line that generates manifests and applies them. */
 export function applyLine(lines: CommandLines, ...generate: Parameters<CommandLines['generate']>): string {
   return `${lines.generate(...generate)} | ${lines.kubectl('apply', '--server-side', '--force-conflicts', '-f', '-')}`;
+}
+
+export function deployLine(context: CommandLines & { readonly install?: Install }): string {
+  return applyLine(context, 'deploy', ...installFlags(context.install), '--image', 'IMAGE');
+}
+
+/** The words that name an object to kubectl. */
+export function objectWords({ plural, group }: ServedKind, { metadata: { name, namespace } }: KubeObject): string[] {
+  return [`${group ? `${plural}.${group}` : plural}/${name}`, ...(namespace ? ['-n', namespace] : [])];
 }
 
 export function installFlags({ name = 'NAME', namespace = 'NAMESPACE' }: Partial<Install> = {}): string[] {

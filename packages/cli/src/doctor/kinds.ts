@@ -1,5 +1,4 @@
 import {
-  hasCode,
   changedPaths,
   toPointer,
   apiVersionOf,
@@ -17,6 +16,7 @@ import {
   type AppDescription,
   type Crd,
 } from '../../../core/src/internal.js';
+import { unless } from '../unless.js';
 import type { CheckContext } from './check-context.js';
 import { applyLine, installFlags } from './command-lines.js';
 import { fine, problem, type Finding } from './finding.js';
@@ -27,12 +27,9 @@ export async function discoverKinds(description: AppDescription, api: Api): Prom
     const { group, version, kind } = names;
     // A spoke comes after its hub, which is the version to work with.
     if (served.has(groupKindOf(names)) && schemaOf(type)) continue;
-    try {
-      // Leave the plural out, or discovery would not be asked.
-      served.set(groupKindOf(names), await api.serve({ group, version, kind }));
-    } catch (error) {
-      if (!hasCode(error, 404)) throw error;
-    }
+    // Leave the plural out, or discovery would not be asked.
+    const found = await unless([404], api.serve({ group, version, kind }));
+    if (found) served.set(groupKindOf(names), found);
   }
   return served;
 }

@@ -14,7 +14,9 @@ import {
   type ControllerDescription,
   type ServedKind,
 } from '../../../core/src/internal.js';
+import { unless } from '../unless.js';
 import type { CheckContext } from './check-context.js';
+import { objectWords } from './command-lines.js';
 import { fine, problem, unknown, type Finding } from './finding.js';
 import { grantedKinds } from './granted-kinds.js';
 import { markedObjects } from './marked-objects.js';
@@ -77,13 +79,8 @@ async function staysBehind(object: KubeObject, kind: ServedKind, { api }: CheckC
 
 /** The garbage collector cannot look up an owner in a version that is not served. */
 async function isServed({ apiVersion, kind }: { apiVersion: string; kind: string }, api: Api): Promise<boolean> {
-  try {
-    await api.serve({ group: groupOf(apiVersion), version: versionOf(apiVersion), kind });
-    return true;
-  } catch (error) {
-    if (!hasCode(error, 404)) throw error;
-    return false;
-  }
+  const names = { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
+  return (await unless([404], api.serve(names))) !== undefined;
 }
 
 /** Looks primaries up, with one list for each kind and namespace. */
@@ -118,10 +115,7 @@ class Owners {
 }
 
 function describeLeak({ object, owner, fate }: Leak, kind: ServedKind, { kubectl }: CheckContext): Finding {
-  const { name, namespace } = object.metadata;
-  const { plural, group } = kind;
-  const on = (verb: string, ...more: string[]): string =>
-    kubectl(verb, `${plural}${group && `.${group}`}/${name}`, ...(namespace ? ['-n', namespace] : []), ...more);
+  const on = (verb: string, ...more: string[]): string => kubectl(verb, ...objectWords(kind, object), ...more);
   const primary = `${owner.kind} ${keyOf(owner)}`;
   return problem(
     `${nameOf(object)} is left behind by ${fate === 'gone' ? `${primary}, which has gone` : `an earlier ${primary}`}.`,

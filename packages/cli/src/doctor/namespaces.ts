@@ -1,21 +1,9 @@
-import type { KubeObject } from '../../../core/src/index.js';
-import {
-  finalizersOn,
-  groupKindOf,
-  hasCode,
-  isTerminating,
-  nameOf,
-  rightsOf,
-  type ServedKind,
-  type Right,
-} from '../../../core/src/internal.js';
-import { Namespace } from '../../../core/src/kinds/index.js';
-import { serveFor, type CheckContext } from './check-context.js';
+import { hasCode, isTerminating, NAMESPACE_KIND } from '../../../core/src/internal.js';
+import type { CheckContext } from './check-context.js';
 import { installFlags } from './command-lines.js';
 import { fine, problem, unknown, type Finding } from './finding.js';
-import { missingRights, type Subject } from './rights.js';
-
-const SHOWN = 10;
+import { describeHeld, heldIn } from './held-objects.js';
+import { missingRights, neededRights, type Subject } from './rights.js';
 
 /** 'unknown' when the user may not read the Namespace. */
 type NamespaceState = 'active' | 'terminating' | 'absent' | 'unknown';
@@ -25,7 +13,7 @@ export type NamespaceStates = ReadonlyMap<string, NamespaceState>;
 export async function namespaceStates(context: CheckContext): Promise<NamespaceStates> {
   const stateOf = async (name: string): Promise<NamespaceState> => {
     try {
-      const object = await context.api.get({ kind: Namespace as ServedKind, name });
+      const object = await context.api.get({ kind: NAMESPACE_KIND, name });
       if (!object) return 'absent';
       return isTerminating(object) ? 'terminating' : 'active';
     } catch (error) {
@@ -74,32 +62,10 @@ async function judgeTerminating(namespace: string, context: CheckContext, { api,
   const generate = context.generate('rbac', ...installFlags(context.install), '--for-cleanup');
   return problem(
     `${subject}, and ${title} has lost its rights there, so these cannot be cleaned up:`,
-    ...held.slice(0, SHOWN).map((object) => `- ${nameOf(object)}`),
-    ...(held.length > SHOWN ? [`- and ${held.length - SHOWN} more`] : []),
+    ...describeHeld(held),
     'No Role can be made there any more. Grant those rights in the whole cluster, until the namespace has gone:',
     `${generate} | ${context.kubectl('apply', '-f', '-')}`,
     'Then take them back:',
     `${generate} | ${context.kubectl('delete', '-f', '-')}`,
   );
-}
-
-/** The objects with this operator's finalizers, in one namespace or in all. */
-export async function heldIn(
-  namespace: string | undefined,
-  { description, api, served }: CheckContext,
-): Promise<KubeObject[]> {
-  const held: KubeObject[] = [];
-  for (const [groupKind, kind] of served) {
-    const handlers = [...description.controllers, ...description.finalizers].filter(
-      ({ names }) => groupKindOf(names) === groupKind,
-    );
-    if (handlers.length === 0 || kind.scope === 'Cluster') continue;
-    const { items } = await api.list({ kind, namespace, metadataOnly: true });
-    held.push(...items.filter((item) => handlers.some((handler) => finalizersOn(item, handler).length > 0)));
-  }
-  return held;
-}
-
-function neededRights(context: CheckContext): Right[] {
-  return rightsOf(context.description, (names) => serveFor(context, names));
 }

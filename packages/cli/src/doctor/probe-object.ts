@@ -7,13 +7,13 @@ import {
   collectionPath,
   objectPath,
   withQuery,
+  NAMESPACE_KIND,
   type AdmissionOperation,
   type ServedKind,
   type RawRequest,
   type Webhook,
   type LabelRequirement,
 } from '../../../core/src/internal.js';
-import { Namespace } from '../../../core/src/kinds/index.js';
 import type { CheckContext } from './check-context.js';
 
 /** An object that a webhook's selectors match. A made-up object has nothing but its metadata. */
@@ -22,7 +22,6 @@ export interface ProbeObject {
   readonly isStored: boolean;
 }
 
-const NAMESPACES = Namespace as ServedKind;
 const NAME = 'kubewright-doctor-probe';
 const PAGE = 100;
 
@@ -33,7 +32,7 @@ export async function findProbeObject(
   context: CheckContext,
 ): Promise<ProbeObject | undefined> {
   const ofNamespace = webhook.namespaceSelector?.matchExpressions ?? [];
-  const isNamespace = groupKindOf(kind) === groupKindOf(NAMESPACES);
+  const isNamespace = groupKindOf(kind) === groupKindOf(NAMESPACE_KIND);
   const requirements = [...(webhook.objectSelector?.matchExpressions ?? []), ...(isNamespace ? ofNamespace : [])];
   const labelSelector = selectorText(requirements);
   const namespaces = kind.scope === 'Cluster' ? [undefined] : await namespacesMatching(ofNamespace, context);
@@ -94,7 +93,11 @@ async function namespacesMatching(
   requirements: readonly LabelRequirement[],
   { api, namespace }: CheckContext,
 ): Promise<(string | undefined)[]> {
-  const { items } = await api.list({ kind: NAMESPACES, labelSelector: selectorText(requirements), metadataOnly: true });
+  const { items } = await api.list({
+    kind: NAMESPACE_KIND,
+    labelSelector: selectorText(requirements),
+    metadataOnly: true,
+  });
   const names = items.filter((item) => !isTerminating(item)).map(({ metadata }) => metadata.name);
   return names.includes(namespace) ? [namespace, ...names.filter((name) => name !== namespace)] : names;
 }

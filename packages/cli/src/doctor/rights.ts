@@ -22,6 +22,10 @@ export function accountOf(user: string | undefined): Install | undefined {
   return namespace && name ? { namespace, name } : undefined;
 }
 
+export function neededRights(context: CheckContext): Right[] {
+  return rightsOf(context.description, (names) => serveFor(context, names));
+}
+
 /** Rights in the namespaces that are `deleted` are left out. */
 export async function checkRights(
   context: CheckContext,
@@ -29,9 +33,7 @@ export async function checkRights(
   deleted: ReadonlySet<string>,
 ): Promise<Finding[]> {
   const needed = [
-    ...rightsOf(context.description, (names) => serveFor(context, names)).filter(
-      ({ namespace = '' }) => !deleted.has(namespace),
-    ),
+    ...neededRights(context).filter(({ namespace = '' }) => !deleted.has(namespace)),
     ...(lease ? leaseRights(lease) : []),
     ...(context.certificate ? certificateRights(context.description, context.certificate) : []),
   ];

@@ -2,26 +2,21 @@ import type { KubeObject } from '../../../core/src/index.js';
 import {
   compileSelector,
   isTerminating,
-  nameOf,
-  rightsOf,
   whileSelecting,
+  NAMESPACE_KIND,
   type Right,
-  type ServedKind,
 } from '../../../core/src/internal.js';
-import { Namespace } from '../../../core/src/kinds/index.js';
-import { serveFor, type CheckContext } from './check-context.js';
+import type { CheckContext } from './check-context.js';
 import { installFlags } from './command-lines.js';
 import { fine, problem, warning, type Finding } from './finding.js';
-import { heldIn } from './namespaces.js';
-import { missingRights, type Subject } from './rights.js';
-
-const SHOWN = 10;
+import { describeHeld, heldIn } from './held-objects.js';
+import { missingRights, neededRights, type Subject } from './rights.js';
 
 /** Under a `namespaceSelector`: the matching namespaces that lack their Role, and the finalizers that are left in others. */
 export async function checkSelectedNamespaces(context: CheckContext, subject: Subject): Promise<Finding[]> {
   const { namespaceSelector } = context.description;
   if (namespaceSelector === undefined) return [];
-  const { items } = await context.api.list({ kind: Namespace as ServedKind, metadataOnly: true });
+  const { items } = await context.api.list({ kind: NAMESPACE_KIND, metadataOnly: true });
   const matching = items.filter(compileSelector({ labelSelector: namespaceSelector }));
   const names = matching.filter((one) => !isTerminating(one)).map(({ metadata }) => metadata.name);
   const findings = [await judgeMatching(names, context, subject)];
@@ -70,10 +65,7 @@ async function judgeLeft(
   const { name } = namespace.metadata;
   const state = isTerminating(namespace) ? 'is being deleted' : 'does not match the selector';
   const subject = `The namespace ${name} ${state}, and objects there have this operator's finalizers.`;
-  const objects = [
-    ...held.slice(0, SHOWN).map((object) => `- ${nameOf(object)}`),
-    ...(held.length > SHOWN ? [`- and ${held.length - SHOWN} more`] : []),
-  ];
+  const objects = describeHeld(held);
   const needed = rightsIn(name, context).filter(({ verb }) => verb !== 'create');
   if ((await missingRights(api, needed)).length > 0) {
     const fix = isTerminating(namespace)
@@ -99,7 +91,7 @@ async function judgeLeft(
 }
 
 function rightsIn(namespace: string, context: CheckContext): Right[] {
-  const rights = rightsOf(whileSelecting(context.description, [namespace]), (names) => serveFor(context, names));
+  const rights = neededRights({ ...context, description: whileSelecting(context.description, [namespace]) });
   return rights.filter((right) => right.namespace === namespace);
 }
 

@@ -1,4 +1,5 @@
-import { field, hasCode, RBAC_GROUP, type Api, type Right } from '../../../core/src/internal.js';
+import { field, RBAC_GROUP, type Api, type Right } from '../../../core/src/internal.js';
+import { unless } from '../unless.js';
 import type { CheckContext } from './check-context.js';
 
 /**
@@ -24,13 +25,9 @@ export async function misplacedRights({ api, description }: CheckContext, needed
 
 async function clusterScopedIn(group: string, api: Api): Promise<unknown[]> {
   const listAt = async (path: string, key: string): Promise<unknown[]> => {
-    try {
-      return (field(await api.request({ method: 'GET', path }), key) ?? []) as unknown[];
-    } catch (error) {
-      // The group is not installed, or its server is down.
-      if (hasCode(error, 404, 503)) return [];
-      throw error;
-    }
+    // The group may not be installed, or its server may be down.
+    const answer = await unless([404, 503], api.request({ method: 'GET', path }));
+    return (field(answer, key) ?? []) as unknown[];
   };
   const versions = await listAt(`/apis/${encodeURIComponent(group)}`, 'versions');
   const resources = await Promise.all(

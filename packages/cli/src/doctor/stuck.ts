@@ -9,6 +9,7 @@ import {
   type HandlerDescription,
 } from '../../../core/src/internal.js';
 import type { CheckContext } from './check-context.js';
+import { objectWords } from './command-lines.js';
 import { fine, problem, type Finding } from './finding.js';
 
 const SHOWN_OF_A_KIND = 10;
@@ -66,13 +67,12 @@ function judgeStuck(
   const holder = holderOf(object, handlers);
   if (!holder) return [];
   const { finalizer, known } = holder;
-  const { name, namespace, deletionTimestamp, finalizers = [] } = object.metadata;
+  const { deletionTimestamp, finalizers = [] } = object.metadata;
   const path = `/metadata/finalizers/${finalizers.indexOf(finalizer)}`;
   const patch = JSON.stringify([
     { op: 'test', path, value: finalizer },
     { op: 'remove', path },
   ]);
-  const resource = kind.group ? `${kind.plural}.${kind.group}` : kind.plural;
   return [
     problem(
       `${nameOf(object)} has been terminating since ${deletionTimestamp}, held by ${finalizer}.`,
@@ -80,7 +80,7 @@ function judgeStuck(
         ? causeOf(object)
         : 'No controller here has that finalizer. If one was renamed, list it in `formerFinalizerNames`.',
       'To give up on its cleanup, and leave behind whatever that would remove:',
-      kubectl('patch', `${resource}/${name}`, ...(namespace ? ['-n', namespace] : []), '--type=json', '-p', patch),
+      kubectl('patch', ...objectWords(kind, object), '--type=json', '-p', patch),
     ),
   ];
 }

@@ -11,6 +11,7 @@ import {
   type ServedKind,
 } from '../../../core/src/internal.js';
 import type { CheckContext } from './check-context.js';
+import { objectWords } from './command-lines.js';
 import { fine, problem, unknown, type Finding } from './finding.js';
 import { markedObjects } from './marked-objects.js';
 
@@ -48,16 +49,16 @@ async function undeclaredOfKind(kind: ServedKind, context: CheckContext): Promis
 }
 
 function describeAll(objects: readonly KubeObject[], kind: ServedKind, { kubectl }: CheckContext): Finding[] {
-  const resource = kind.group ? `${kind.plural}.${kind.group}` : kind.plural;
-  const findings = objects.slice(0, SHOWN_OF_A_KIND).map((object) => {
-    const { name, namespace } = object.metadata;
-    return problem(
-      `${nameOf(object)} was made by the @Dependent '${dependentNameOf(object)}', which this build lacks.`,
-      `The operator leaves it in place, because ${reasonToKeepUndeclared(object)}.`,
-      'A build that has that dependent takes it back. If it is not needed:',
-      kubectl('delete', `${resource}/${name}`, ...(namespace ? ['-n', namespace] : [])),
+  const findings = objects
+    .slice(0, SHOWN_OF_A_KIND)
+    .map((object) =>
+      problem(
+        `${nameOf(object)} was made by the @Dependent '${dependentNameOf(object)}', which this build lacks.`,
+        `The operator leaves it in place, because ${reasonToKeepUndeclared(object)}.`,
+        'A build that has that dependent takes it back. If it is not needed:',
+        kubectl('delete', ...objectWords(kind, object)),
+      ),
     );
-  });
   const more = objects.length - findings.length;
   if (more > 0) {
     findings.push(

@@ -1,6 +1,6 @@
 import {
   SetupError,
-  isDnsLabel,
+  isDns1035Label,
   admissionConfigurations,
   serveOffline,
   type AppDescription,
@@ -60,7 +60,7 @@ export function excludedNamespacesOf({ namespace }: Pick<Install, 'namespace'>):
 
 export function addressOf(install: Install): WebhookAddress {
   const name = servingNameOf(install);
-  if (isDnsLabel(name) && /^[a-z]/.test(name)) {
+  if (isDns1035Label(name)) {
     return { service: { namespace: install.namespace, name, port: SERVICE_PORT } };
   }
   throw new SetupError(

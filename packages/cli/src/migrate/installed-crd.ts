@@ -12,6 +12,7 @@ import {
   type Api,
   type Crd,
 } from '../../../core/src/internal.js';
+import { unless } from '../unless.js';
 
 export type InstalledCrd = Crd & KubeObject;
 
@@ -74,11 +75,8 @@ export async function awaitStorageVersion(crd: Crd, kind: ServedKind, { api, sig
   const storage = storageVersionOf(crd);
   const hash = createHash('sha256').update(`${kind.group}/${storage}/${kind.kind}`).digest().toString('base64', 0, 8);
   for (let tries = 0; tries < DISCOVERY_TRIES; tries++) {
-    const discovery = await api
-      .request({ method: 'GET', path: `/apis/${kind.group}/${kind.version}`, signal })
-      .catch((error: unknown) => {
-        if (!hasCode(error, 404)) throw error;
-      });
+    const path = `/apis/${kind.group}/${kind.version}`;
+    const discovery = await unless([404], api.request({ method: 'GET', path, signal }));
     const resources = (field(discovery, 'resources') ?? []) as { name: string; storageVersionHash?: string }[];
     const resource = resources.find(({ name }) => name === kind.plural);
     if (resource && (resource.storageVersionHash ?? hash) === hash) return;

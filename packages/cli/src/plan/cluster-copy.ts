@@ -24,14 +24,14 @@ import {
   NAMESPACES,
   asStorable,
   inVersion,
-  Addresses,
-  Identities,
+  createState,
   Store,
   type Call,
   type ApiObject,
   type Resource,
 } from '../../../simulator/src/index.js';
-import { CopiedKinds, unless } from './copied-kinds.js';
+import { unless } from '../unless.js';
+import { CopiedKinds } from './copied-kinds.js';
 import { onceObserved } from './observed-generation.js';
 
 /** A write that the copy has accepted. `after` is absent once a deletion has removed the object. */
@@ -68,11 +68,8 @@ export class ClusterCopy implements Transport {
     this.cluster = readOnly(cluster);
     this.api = createApi({ transport: this.cluster, clock });
     this.kinds = new CopiedKinds(this.api, ownCrds);
-    const { store } = this;
-    const { registry } = this.kinds;
-    const addresses = new Addresses(store);
-    const state = { clock, store, registry, addresses, identities: new Identities(), nonCanonical: new WeakSet() };
-    const router = new Router({ ...state, cel: this.cel }, new Watches(state));
+    const state = createState({ clock, store: this.store, registry: this.kinds.registry, cel: this.cel });
+    const router = new Router(state, new Watches(state));
     this.memory = new Connection((request, sink) => router.handle({ ...request, userAgent: 'kubewright' }, sink));
   }
 

@@ -1,5 +1,4 @@
 import {
-  hasCode,
   groupOf,
   versionOf,
   groupVersionPath,
@@ -13,6 +12,7 @@ import {
 } from '../../../core/src/internal.js';
 import type { CustomResourceDefinition } from '../../../core/src/kinds/index.js';
 import { resourcesOf, Registry, type ApiObject, type Convert, type Resource } from '../../../simulator/src/index.js';
+import { unless } from '../unless.js';
 
 /** The kinds in a copy of the cluster: the built-in ones, this build's own, and the cluster's as they are met. */
 export class CopiedKinds {
@@ -94,15 +94,5 @@ export class CopiedKinds {
 
   private define(crd: Pick<Crd, 'metadata' | 'spec'>, convert?: Convert): void {
     this.registry.define(crd.metadata.name, resourcesOf(crd as unknown as CustomResourceDefinition, convert));
-  }
-}
-
-/** Undefined when the server answers with one of these codes. */
-export async function unless<T>(codes: readonly number[], request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (hasCode(error, ...codes)) return undefined;
-    throw error;
   }
 }

@@ -1,10 +1,7 @@
-import { crdManifests } from '../generate/crds.js';
-import { annotated } from '../generate/install.js';
 import { mayHoldUpNamespaces } from '../generate/keep-roles.js';
 import { block } from './blocks.js';
 import { HAS_SELECTOR } from './scope-template.js';
-import { expressionFor, RELEASE } from './stand-ins.js';
-import { byCertificate, type TemplateInput } from './template-input.js';
+import type { TemplateInput } from './template-input.js';
 
 const NOTES = `The operator {{ .Release.Name }} is starting in the namespace {{ .Release.Namespace }}.
 
@@ -38,19 +35,4 @@ export function notesTemplate({ description, confined }: TemplateInput): string 
       ? block(`if and ${isConfined} (not $.Values.keepRoles)`, KEEP_ROLES_NOTES)
       : '',
   ].join('');
-}
-
-/** They are templates, since Helm neither renders nor upgrades what is in `crds/`. */
-export function crdsTemplate(input: TemplateInput): string {
-  const { description, standIns } = input;
-  return crdManifests(description, RELEASE)
-    .map((crd, index) => {
-      const name = expressionFor(crd.metadata.name, standIns) ?? JSON.stringify(crd.metadata.name);
-      // Deleting a CRD deletes all of its objects, and through them their dependents.
-      const kept = byCertificate(input, description, (app) => [
-        annotated(crdManifests(app, RELEASE)[index]!, { 'helm.sh/resource-policy': 'keep' }),
-      ]);
-      return block(`if and $.Values.crds.create (not (has ${name} $.Values.crds.skip))`, kept);
-    })
-    .join('');
 }
