@@ -1,8 +1,13 @@
 import type { KubeObject } from '../../core/src/index.js';
-import { field, isJsonObject, type JsonObject } from '../../core/src/internal.js';
+import { field, isJsonObject, isTerminating, type JsonObject } from '../../core/src/internal.js';
 
 /** An object of any kind. An object in the store is never changed. */
 export type ApiObject = KubeObject & JsonObject;
+
+/** Whether the object is being deleted, and this finalizer keeps it. */
+export function isHeldBy(object: KubeObject | undefined, finalizer: string): boolean {
+  return object !== undefined && isTerminating(object) && object.metadata.finalizers?.includes(finalizer) === true;
+}
 
 /** The value at a path such as `spec.selector`. */
 export function valueAt(object: unknown, path: string): unknown {

@@ -8,6 +8,7 @@ import type { Convert } from '../resources/resource.js';
 import type { State } from '../state.js';
 import { CRD_CLEANUP } from '../writes/deletion.js';
 import { amend, discard, removeFinalizer, type Defer } from './controller.js';
+import { holds } from './workloads/actions.js';
 
 type Condition = NonNullable<NonNullable<Crd['status']>['conditions']>[number];
 type Names = Crd['spec']['names'];
@@ -68,10 +69,12 @@ export class CrdController {
       }
       this.defer(() => this.release(name));
     }
-    state.registry.define(name, crd && holds(crd, 'Established') ? resourcesOf(crd, this.converterOf(crd)) : []);
+    state.registry.define(name, crd && isEstablished(crd) ? resourcesOf(crd, this.converterOf(crd)) : []);
     this.watches.endUnserved(name);
     // A name that was in use may be free now.
-    for (const other of crd ? [] : this.all()) if (!holds(other, 'NamesAccepted')) this.sync(other.metadata.name);
+    for (const other of crd ? [] : this.all()) {
+      if (!holds(other.status?.conditions, 'NamesAccepted')) this.sync(other.metadata.name);
+    }
   }
 
   private release(name: string): void {
@@ -87,7 +90,7 @@ export class CrdController {
       crd.spec.names,
       others.map(({ status }) => status!.acceptedNames!),
     );
-    const wanted = [refusal ?? ACCEPTED, refusal && !holds(crd, 'Established') ? WAITING : ESTABLISHED];
+    const wanted = [refusal ?? ACCEPTED, refusal && !isEstablished(crd) ? WAITING : ESTABLISHED];
     if (isTerminating(crd)) wanted.push(TERMINATING);
     const conditions = wanted.map((condition): Condition => {
       const former = crd.status?.conditions?.find(
@@ -99,8 +102,8 @@ export class CrdController {
   }
 }
 
-function holds(crd: Crd, type: string): boolean {
-  return crd.status?.conditions?.some((condition) => condition.type === type && condition.status === 'True') === true;
+function isEstablished(crd: Crd): boolean {
+  return holds(crd.status?.conditions, 'Established');
 }
 
 function namesRefusal(names: Names, taken: readonly Names[]): typeof ACCEPTED | undefined {

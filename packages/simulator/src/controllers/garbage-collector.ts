@@ -1,19 +1,16 @@
+import type { OwnerReference } from '../../../core/src/index.js';
 import { sameJson, isTerminating } from '../../../core/src/internal.js';
-import type { ApiObject } from '../object.js';
+import { isHeldBy, type ApiObject } from '../object.js';
 import type { State } from '../state.js';
 import type { Change } from '../storage/store.js';
 import { FOREGROUND, ORPHAN, type Policy } from '../writes/deletion.js';
 import { amend, removeFinalizer, type Defer } from './controller.js';
 import type { Deletions } from './deletions.js';
 
-type Reference = NonNullable<ApiObject['metadata']['ownerReferences']>[number];
-
 /** A `waiting` owner goes once its dependents have gone. Nothing is done to an object with an `unknown` owner. */
 type OwnerState = 'present' | 'absent' | 'waiting' | 'unknown';
 
-const referencesOf = (object: ApiObject | undefined): Reference[] => object?.metadata.ownerReferences ?? [];
-const isHeldBy = (object: ApiObject | undefined, finalizer: string): boolean =>
-  object !== undefined && isTerminating(object) && object.metadata.finalizers?.includes(finalizer) === true;
+const referencesOf = (object: ApiObject | undefined): OwnerReference[] => object?.metadata.ownerReferences ?? [];
 
 /** Follows ownerReferences, under all three policies. */
 export class GarbageCollector {
@@ -47,7 +44,7 @@ export class GarbageCollector {
     }
   }
 
-  private relink(uid: string, before: readonly Reference[], after: readonly Reference[]): void {
+  private relink(uid: string, before: readonly OwnerReference[], after: readonly OwnerReference[]): void {
     for (const owner of before) {
       const siblings = this.dependents.get(owner.uid);
       if (siblings?.delete(uid) && siblings.size === 0) this.dependents.delete(owner.uid);
@@ -90,7 +87,7 @@ export class GarbageCollector {
     this.deletions.request(this.objects.get(uid)!, policy, () => this.defer(() => this.collect(uid)));
   }
 
-  private stateOf(reference: Reference, dependent: ApiObject): OwnerState {
+  private stateOf(reference: OwnerReference, dependent: ApiObject): OwnerState {
     const resource = this.state.registry.of(reference);
     const namespace = resource?.scope === 'Namespaced' ? dependent.metadata.namespace : undefined;
     if (!resource || (resource.scope === 'Namespaced' && namespace === undefined)) return 'unknown';
@@ -122,7 +119,7 @@ export class GarbageCollector {
     removeFinalizer(this.state, this.objects.get(uid)!, ORPHAN);
   }
 
-  private setReferences(object: ApiObject, references: Reference[]): void {
+  private setReferences(object: ApiObject, references: OwnerReference[]): void {
     amend(this.state, object, ({ metadata }) => {
       metadata.ownerReferences = references.length > 0 ? references : undefined;
     });

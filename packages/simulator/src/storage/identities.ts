@@ -1,6 +1,7 @@
 import type { ObjectRef } from '../../../core/src/index.js';
 
-const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
+/** No vowels, so that a suffix or a hash spells no word. */
+export const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 const SUFFIX_LENGTH = 5;
 const LONGEST_PREFIX = 58;
 // The stride shares no factor with 27, so that successive suffixes look unrelated and no suffix repeats.

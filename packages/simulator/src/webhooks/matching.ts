@@ -36,7 +36,7 @@ export function versionFor(state: State, webhook: Webhook, attributes: Attribute
   return meetsConditions(webhook, version, attributes) ? version : undefined;
 }
 
-/** There is no CEL here, so only the framework's own condition is known. */
+/** A match condition is not evaluated as CEL, so only the framework's own is known. */
 function meetsConditions({ matchConditions = [] }: Webhook, version: Resource, { object, old }: Attributes): boolean {
   return matchConditions.every(({ expression }) => {
     if (expression !== CHANGES_MORE_THAN_FINALIZERS) throw notModelled(`the match condition ${expression}`);

@@ -1,6 +1,7 @@
 import { compileSelector, copyJson, field, isTerminating } from '../../../core/src/internal.js';
 import type { Pod, PodDisruptionBudget } from '../../../core/src/kinds/index.js';
 import type { Call, Reply } from '../api/call.js';
+import { isReady } from '../controllers/workloads/pods.js';
 import { recordUpdate } from '../fields/ownership.js';
 import { timestamp, valueAt, type ApiObject } from '../object.js';
 import { badRequest, forbidden, methodNotAllowed, Refusal } from '../refusal.js';
@@ -49,9 +50,7 @@ function budgetToCharge({ store }: State, pod: Pod): PodDisruptionBudget | undef
     ({ spec }) => spec?.selector && compileSelector({ labelSelector: selectorText(spec.selector) })(pod),
   );
   if (second) throw new Refusal(500, undefined, 'This pod has more than one PodDisruptionBudget.');
-  if (!budget || pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True')) {
-    return budget;
-  }
+  if (!budget || isReady(pod)) return budget;
   const { currentHealthy = 0, desiredHealthy = 0 } = budget.status ?? {};
   const isMet = desiredHealthy > 0 && currentHealthy >= desiredHealthy;
   return isMet || budget.spec?.unhealthyPodEvictionPolicy === 'AlwaysAllow' ? undefined : budget;

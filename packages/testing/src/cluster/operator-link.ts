@@ -1,9 +1,16 @@
-import { field, type Transport, type TransportRequest, type TransportResponse } from '../../../core/src/internal.js';
+import {
+  field,
+  addressOf,
+  type Transport,
+  type TransportRequest,
+  type TransportResponse,
+  type Address,
+} from '../../../core/src/internal.js';
 import type { Activity } from './activity.js';
 import type { Backend } from './backend.js';
 import type { Failures } from './failures.js';
 import type { Interceptor } from './interceptor.js';
-import { addressOf, describeRequest, isWrite, type Address, type ResourceRequest, type Write } from './requests.js';
+import { describeRequest, isWrite, type ResourceRequest, type Write } from './requests.js';
 import type { ScriptedPods } from './scripted-pods.js';
 
 export interface LinkOptions {

@@ -1,7 +1,5 @@
 import { copyJson, field, type Address, type TransportRequest } from '../../../core/src/internal.js';
 
-export { addressOf, type Address } from '../../../core/src/internal.js';
-
 /** A request to change something, whether or not the server took it. */
 export interface Write {
   /** The operator writes dependents and status with 'apply'. */

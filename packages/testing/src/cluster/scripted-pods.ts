@@ -7,6 +7,7 @@ import {
   messageOf,
   EXEC_CHANNEL,
   FORWARD_CHANNEL,
+  addressOf,
   type Transport,
   type TransportRequest,
   type TransportResponse,
@@ -14,7 +15,7 @@ import {
 import type { Pod } from '../../../core/src/kinds/index.js';
 import { refusal } from './failures.js';
 import type { PodAnswers } from './pod-answers.js';
-import { addressOf, pathOf, queryOf } from './requests.js';
+import { pathOf, queryOf } from './requests.js';
 import { ScriptedSocket } from './scripted-socket.js';
 
 type Answer<Key extends keyof PodAnswers> = NonNullable<PodAnswers[Key]>;

@@ -4,6 +4,7 @@ import {
   field,
   createKubeClient,
   createApi,
+  addressOf,
   type AnyResourceType,
   type KindNames,
   type Api,
@@ -12,7 +13,6 @@ import {
 } from '../../../core/src/internal.js';
 import { realClock } from '../time/real-time.js';
 import type { Kinds } from './kinds.js';
-import { addressOf } from './requests.js';
 import { withSend } from './with-send.js';
 
 export interface TestClientOptions {

@@ -4,13 +4,14 @@ import {
   versionOf,
   isTerminating,
   nameOf,
+  addressOf,
   type Api,
   type Transport,
   type TransportRequest,
   type TransportResponse,
 } from '../../../core/src/internal.js';
 import type { Namespace } from '../../../core/src/kinds/index.js';
-import { addressOf, pathOf } from './requests.js';
+import { pathOf } from './requests.js';
 
 /** The objects that a test and its operator have written on a real server, by path. */
 export class WrittenObjects {

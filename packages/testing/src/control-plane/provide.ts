@@ -23,7 +23,7 @@ export interface Provided extends Binaries {
 
 const ALL_SERVERS = 'etcd, kube-apiserver, kube-controller-manager and kube-scheduler';
 const PLATFORM = `${process.platform}-${process.arch}`;
-/** conda-forge had no servers for the others when this was written. An installer, if there is one, is still asked. */
+/** conda-forge has no servers for the others. That may change, so an installer, if there is one, is still asked. */
 const PUBLISHED_PLATFORMS = ['linux-x64', 'darwin-arm64'];
 
 /**

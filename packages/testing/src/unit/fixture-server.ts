@@ -5,6 +5,7 @@ import {
   copyJson,
   apiVersionOf,
   schemaOf,
+  addressOf,
   type Transport,
   type TransportRequest,
   type KindUse,
@@ -24,7 +25,7 @@ import {
   type Resource,
 } from '../../../simulator/src/index.js';
 import { crdOf } from '../cluster/crds.js';
-import { addressOf, describeRequest, isWrite, type Write } from '../cluster/requests.js';
+import { describeRequest, isWrite, type Write } from '../cluster/requests.js';
 
 /**
  * The store never gives out this resourceVersion, so an update from a fixture conflicts once anything else has been

@@ -1,6 +1,6 @@
 import { isTerminating } from '../../../../core/src/internal.js';
 import type { PersistentVolume, PersistentVolumeClaim } from '../../../../core/src/kinds/index.js';
-import { setStatus, update, type Write } from '../workloads/actions.js';
+import { setStatus, update, remove, type Write } from '../workloads/actions.js';
 import { awaitsConsumer, claimRefTo, sizeOf, volumeFor } from '../workloads/binder.js';
 import { findNamed, type View } from '../workloads/view.js';
 import { DRIVER } from './node.js';
@@ -12,7 +12,7 @@ export function provisionerWrites(view: View): Write[] {
   const claims = view.claims.filter((claim) => !isTerminating(claim));
   return [
     ...claims.flatMap((claim) => (claim.status?.phase === 'Bound' ? grow(claim, view) : provision(claim, view))),
-    ...view.volumes.filter(isDisposable).map((object): Write => ({ verb: 'delete', object })),
+    ...view.volumes.filter(isDisposable).map(remove),
   ];
 }
 

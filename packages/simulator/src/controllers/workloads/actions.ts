@@ -39,6 +39,10 @@ export function update<T extends KubeObject>(object: T, edit: (draft: T) => void
   return { verb: 'update', object: draft };
 }
 
+export function remove(object: KubeObject): Write {
+  return { verb: 'delete', object };
+}
+
 /** Nothing, if the object has this status already. */
 export function setStatus(object: KubeObject, status: object): Write[] {
   const before = field(object, 'status');

@@ -1,9 +1,10 @@
+import type { OwnerReference } from '../../../../core/src/index.js';
 import { isTerminating } from '../../../../core/src/internal.js';
 import type { Pod, PodDisruptionBudget } from '../../../../core/src/kinds/index.js';
 import { setStatus, withCondition, type Action } from './actions.js';
 import { controllerOf, selecting } from './owners.js';
 import { countOf, isReady, sum } from './pods.js';
-import type { OwnerReference, View } from './view.js';
+import type { View } from './view.js';
 
 /** An eviction reserves a disruption by listing its Pod. If the Pod is not deleted, that lapses after this long. */
 const RESERVATION = 120_000;

@@ -1,7 +1,7 @@
 import { isTerminating } from '../../../../core/src/internal.js';
 import type { DaemonSet, Pod } from '../../../../core/src/kinds/index.js';
 import { NODE_NAME } from '../node/node.js';
-import { setStatus, type Action } from './actions.js';
+import { setStatus, remove, type Action } from './actions.js';
 import { claimObjects, selecting } from './owners.js';
 import { createPod, hasEnded, isReady } from './pods.js';
 import { pruneRevisions, REVISION_HASH, syncRevisions } from './revisions.js';
@@ -39,7 +39,7 @@ export function syncDaemonSet(set: DaemonSet, view: View): Action[] {
   const used = new Set([latest, ...owned].map(hashOf));
   const unused = revisions.filter((revision) => !used.has(hashOf(revision)));
   return [
-    ...doomed.map((object): Action => ({ verb: 'delete', object })),
+    ...doomed.map(remove),
     ...(lacksPod
       ? [createPod(set, template, { metadata: { labels: { [REVISION_HASH]: hashOf(latest)! } }, spec })]
       : []),

@@ -1,6 +1,6 @@
 import { copyJson, isTerminating, sameJson } from '../../../../core/src/internal.js';
 import type { Deployment, ReplicaSet } from '../../../../core/src/kinds/index.js';
-import { update, type Action, type Write } from './actions.js';
+import { update, remove, type Action, type Write } from './actions.js';
 import { deploymentStatus, isComplete, limitsOf, REVISION, revisionOf } from './deployment-status.js';
 import { claimObjects, controllerOf, referenceTo, selecting } from './owners.js';
 import { hasEnded, sum } from './pods.js';
@@ -58,7 +58,7 @@ function nextSteps(deployment: Deployment, { latest, old }: Sets, view: View): W
   if (size !== wanted(latest)) return scale(latest, size);
   if (running.length > 0) return scaleDown(deployment, latest, running);
   const expired = isComplete(deployment) ? old.slice(0, Math.max(0, old.length - revisionHistoryLimit)) : [];
-  return expired.map((object) => ({ verb: 'delete', object }));
+  return expired.map(remove);
 }
 
 /** Old Pods that are not available go first, and then as many others as `maxUnavailable` allows. */

@@ -1,7 +1,7 @@
 import { isTerminating } from '../../../../core/src/internal.js';
 import type { Job, Pod } from '../../../../core/src/kinds/index.js';
 import { timestamp } from '../../object.js';
-import { holds, setStatus, update, withCondition, type Action, type Condition, type Write } from './actions.js';
+import { holds, setStatus, update, withCondition, remove, type Action, type Condition, type Write } from './actions.js';
 import { controllerOf } from './owners.js';
 import { createPod, hasEnded, inOrderOfRemoval, isActive, isReady, sum } from './pods.js';
 import type { View } from './view.js';
@@ -17,7 +17,6 @@ const ANNOUNCEMENTS = { Complete: 'SuccessCriteriaMet', Failed: 'FailureTarget' 
 
 const isTracked = ({ metadata }: Pod): boolean => metadata.finalizers?.includes(TRACKING) === true;
 const indexOf = ({ metadata }: Pod): number => Number(metadata.annotations?.[INDEX]);
-const remove = (object: Pod): Write => ({ verb: 'delete', object });
 const untrack = (pod: Pod): Write =>
   update(pod, ({ metadata }) => void (metadata.finalizers = metadata.finalizers!.filter((name) => name !== TRACKING)));
 

@@ -1,9 +1,8 @@
-import type { KubeObject } from '../../../../core/src/index.js';
+import type { KubeObject, OwnerReference } from '../../../../core/src/index.js';
 import { compileSelector, isTerminating } from '../../../../core/src/internal.js';
 import type { Deployment } from '../../../../core/src/kinds/index.js';
 import { selectorText } from '../../selector-text.js';
 import { update, type Write } from './actions.js';
-import type { OwnerReference } from './view.js';
 
 type LabelSelector = NonNullable<Deployment['spec']>['selector'];
 

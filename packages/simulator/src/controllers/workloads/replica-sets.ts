@@ -1,6 +1,6 @@
 import { isTerminating } from '../../../../core/src/internal.js';
 import type { ReplicaSet } from '../../../../core/src/kinds/index.js';
-import { setStatus, type Action } from './actions.js';
+import { setStatus, remove, type Action } from './actions.js';
 import { claimObjects, selecting } from './owners.js';
 import { createPod, inOrderOfRemoval, isActive, isReady } from './pods.js';
 import type { View } from './view.js';
@@ -21,7 +21,7 @@ export function syncReplicaSet(set: ReplicaSet, view: View): Action[] {
   const surplus = inOrderOfRemoval(pods).slice(0, Math.max(0, pods.length - replicas));
   return [
     ...Array.from({ length: replicas - pods.length }, () => createPod(set, template)),
-    ...surplus.map((object): Action => ({ verb: 'delete', object })),
+    ...surplus.map(remove),
     ...status,
   ];
 }

@@ -1,16 +1,14 @@
 import { createHash } from 'node:crypto';
 import { field, sameJson } from '../../../../core/src/internal.js';
 import type { ControllerRevision, DaemonSet, StatefulSet } from '../../../../core/src/kinds/index.js';
-import { update, type Write } from './actions.js';
+import { ALPHABET } from '../../storage/identities.js';
+import { update, remove, type Write } from './actions.js';
 import { claimObjects, referenceTo, selecting } from './owners.js';
 import type { PodTemplate } from './pods.js';
 import type { View } from './view.js';
 
 export const REVISION_HASH = 'controller-revision-hash';
 export const TEMPLATE_HASH = 'pod-template-hash';
-
-// No vowels, so that a hash spells no word.
-const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 
 /** It has the form of a real controller's hash, but not its value. */
 export function hashOf(template: PodTemplate): string {
@@ -54,5 +52,5 @@ export function pruneRevisions(owner: StatefulSet | DaemonSet, unused: readonly 
   return unused
     .toSorted((a, b) => b.revision - a.revision)
     .slice(owner.spec!.revisionHistoryLimit ?? 10)
-    .map((object) => ({ verb: 'delete', object }));
+    .map(remove);
 }

@@ -1,6 +1,6 @@
 import { isTerminating, sameJson } from '../../../../core/src/internal.js';
 import type { ControllerRevision, Pod, StatefulSet } from '../../../../core/src/kinds/index.js';
-import { setStatus, update, type Action, type Write } from './actions.js';
+import { setStatus, update, remove, type Action, type Write } from './actions.js';
 import { claimObjects, referenceTo, selecting } from './owners.js';
 import { createPod, hasEnded, isReady } from './pods.js';
 import { pruneRevisions, REVISION_HASH, syncRevisions, templateOf } from './revisions.js';
@@ -14,7 +14,6 @@ interface Revisions {
 
 const isHealthy = (pod: Pod): boolean => isReady(pod) && !isTerminating(pod);
 const revisionNameOf = ({ metadata }: Pod): string | undefined => metadata.labels?.[REVISION_HASH];
-const remove = (object: Pod): Write => ({ verb: 'delete', object });
 
 export function syncStatefulSet(set: StatefulSet, view: View): Action[] {
   if (isTerminating(set)) return [];

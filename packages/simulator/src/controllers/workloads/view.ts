@@ -22,8 +22,6 @@ export const VIEWED_KINDS = Object.freeze({
   budgets: kinds.PodDisruptionBudget,
 });
 
-export type OwnerReference = NonNullable<KubeObject['metadata']['ownerReferences']>[number];
-
 export interface Lists {
   readonly pods: readonly kinds.Pod[];
   readonly jobs: readonly kinds.Job[];

@@ -3,6 +3,7 @@ import { field, isTerminating, nameOf } from '../../../../core/src/internal.js';
 import {
   controllerActions,
   isClaimInUse,
+  isHeldBy,
   VIEWED_KINDS,
   type Action,
   type View,
@@ -48,8 +49,6 @@ function summaryOf(status: unknown): string {
 function garbageIn(view: View): KubeObject[] {
   const objects = objectsOf(view);
   const viewed = new Set(Object.values(VIEWED_KINDS).map(({ kind }) => kind));
-  const isHeldBy = (object: KubeObject, finalizer: string): boolean =>
-    isTerminating(object) && object.metadata.finalizers?.includes(finalizer) === true;
   const staying = new Set(objects.filter((one) => !isHeldBy(one, 'foregroundDeletion')).map((one) => one.metadata.uid));
   const references = objects.flatMap(({ metadata }) => metadata.ownerReferences ?? []);
   const blocked = new Set(references.filter((owner) => owner.blockOwnerDeletion).map(({ uid }) => uid));
