@@ -41,7 +41,7 @@ export async function schemasSource(server: Server): Promise<string> {
   const listKeys = new Set(ids.flatMap((id) => fieldsOf(id, schemas).flatMap(([, field]) => keysOfItems(field))));
   return [
     `// Made from the OpenAPI documents of Kubernetes ${version} by scripts/generate-schemas.ts. Do not edit.\n`,
-    "import { z } from 'zod/v4';\nimport { nullAsAbsent } from './null-as-absent.js';",
+    "import * as z from 'zod/v4';\nimport { nullAsAbsent } from './null-as-absent.js';",
     `import { ${SCALARS.join(', ')} } from './scalars.js';\n`,
     ...ids.map((id) => declaration(id, schemas, listKeys)),
   ].join('\n');

@@ -1,6 +1,6 @@
 // Made from the OpenAPI documents of Kubernetes 1.34 by scripts/generate-schemas.ts. Do not edit.
 
-import { z } from 'zod/v4';
+import * as z from 'zod/v4';
 import { nullAsAbsent } from './null-as-absent.js';
 import { IntOrString, Quantity } from './scalars.js';
 

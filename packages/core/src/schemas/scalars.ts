@@ -1,6 +1,6 @@
 // The types with a JSON form of their own, which the OpenAPI document does not spell out.
 
-import { z } from 'zod/v4';
+import * as z from 'zod/v4';
 
 const QUANTITY = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/;
 

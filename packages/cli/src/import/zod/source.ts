@@ -15,7 +15,7 @@ export interface ZodSource {
 
 // Import a namespace, since a kind may have any name.
 const HEAD =
-  "// Written by `kubewright import --zod`.\nimport * as kubewright from 'kubewright';\nimport { z } from 'zod/v4';\n";
+  "// Written by `kubewright import --zod`.\nimport * as kubewright from 'kubewright';\nimport * as z from 'zod/v4';\n";
 
 /** A TypeScript module with a `defineResource` for each served version of each CRD. */
 export function zodSourceOf(crds: readonly Manifest[]): ZodSource {
