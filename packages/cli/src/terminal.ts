@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Env } from '../../core/src/internal.js';
+import { unicodeEscape, type Env } from '../../core/src/internal.js';
 import type { Output } from './io.js';
 
 export type Style = 'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim';
@@ -9,7 +9,7 @@ const CONTROLS = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
 /** Spells out whatever could move the cursor, start an escape sequence, reorder the text or begin a line. */
 export function safeLine(text: string): string {
-  return text.replace(CONTROLS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(CONTROLS, unicodeEscape);
 }
 
 /** As `safeLine`, but line breaks stay. In JSON, the result means the same. */

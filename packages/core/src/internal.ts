@@ -35,10 +35,12 @@ export {
   apiVersionOf,
   groupKindOf,
   groupOf,
+  kindNamesOf,
   versionOf,
   type KindNames,
   type ServedKind,
 } from './base/kinds.js';
+export { labelSelectorText } from './base/label-selector-text.js';
 export { withEmptyCuts } from './base/limits.js';
 export {
   isDns1035Label,
@@ -52,7 +54,7 @@ export { isTerminating, keyOf, nameOf, refOf } from './base/objects.js';
 export { pastingFault } from './base/pasted-yaml.js';
 export { placeholdersIn } from './base/placeholders.js';
 export { compileSelector, type Selector } from './base/selector.js';
-export { truncate } from './base/text.js';
+export { truncate, unicodeEscape } from './base/text.js';
 export { assertFindable, isIndex, keysIn } from './description/indexes.js';
 export { Cache } from './cluster/cache/cache.js';
 export { Informer } from './cluster/cache/informer.js';

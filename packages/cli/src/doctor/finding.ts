@@ -30,3 +30,6 @@ export function formatFinding(finding: Finding, paint: Paint): string {
   const fix = finding.fix.map((line) => `         ${safeLine(line)}\n`);
   return `${paint(finding.is === 'warning' ? 'yellow' : 'red', finding.is)}  ${safeLine(finding.text)}\n${fix.join('')}`;
 }
+
+/** So many objects of one kind get a finding each, and the others are counted. */
+export const SHOWN_OF_A_KIND = 10;

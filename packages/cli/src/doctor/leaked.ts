@@ -2,14 +2,13 @@ import { ownerOf, type KubeObject } from '../../../core/src/index.js';
 import {
   CONTROLLER_LABEL,
   groupKindOf,
-  groupOf,
   hasCode,
   isTerminating,
   keyOf,
   kubeDependentsOf,
   nameOf,
   refOf,
-  versionOf,
+  kindNamesOf,
   type Api,
   type ControllerDescription,
   type ServedKind,
@@ -17,11 +16,9 @@ import {
 import { unless } from '../unless.js';
 import type { CheckContext } from './check-context.js';
 import { objectWords } from './command-lines.js';
-import { fine, problem, unknown, type Finding } from './finding.js';
+import { SHOWN_OF_A_KIND, fine, problem, unknown, type Finding } from './finding.js';
 import { grantedKinds } from './granted-kinds.js';
 import { markedObjects } from './marked-objects.js';
-
-const SHOWN_OF_A_KIND = 10;
 
 type Owner = NonNullable<ReturnType<typeof ownerOf>>;
 
@@ -79,7 +76,7 @@ async function staysBehind(object: KubeObject, kind: ServedKind, { api }: CheckC
 
 /** The garbage collector cannot look up an owner in a version that is not served. */
 async function isServed({ apiVersion, kind }: { apiVersion: string; kind: string }, api: Api): Promise<boolean> {
-  const names = { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
+  const names = kindNamesOf({ apiVersion, kind });
   return (await unless([404], api.serve(names))) !== undefined;
 }
 

@@ -8,6 +8,7 @@ import {
   objectPath,
   withQuery,
   NAMESPACE_KIND,
+  labelSelectorText,
   type AdmissionOperation,
   type ServedKind,
   type RawRequest,
@@ -34,7 +35,7 @@ export async function findProbeObject(
   const ofNamespace = webhook.namespaceSelector?.matchExpressions ?? [];
   const isNamespace = groupKindOf(kind) === groupKindOf(NAMESPACE_KIND);
   const requirements = [...(webhook.objectSelector?.matchExpressions ?? []), ...(isNamespace ? ofNamespace : [])];
-  const labelSelector = selectorText(requirements);
+  const labelSelector = labelSelectorText({ matchExpressions: requirements });
   const namespaces = kind.scope === 'Cluster' ? [undefined] : await namespacesMatching(ofNamespace, context);
   if (namespaces.length === 0) return undefined;
 
@@ -95,17 +96,11 @@ async function namespacesMatching(
 ): Promise<(string | undefined)[]> {
   const { items } = await api.list({
     kind: NAMESPACE_KIND,
-    labelSelector: selectorText(requirements),
+    labelSelector: labelSelectorText({ matchExpressions: requirements }),
     metadataOnly: true,
   });
   const names = items.filter((item) => !isTerminating(item)).map(({ metadata }) => metadata.name);
   return names.includes(namespace) ? [namespace, ...names.filter((name) => name !== namespace)] : names;
-}
-
-function selectorText(requirements: readonly LabelRequirement[]): string {
-  const term = ({ key, operator, values }: LabelRequirement): string =>
-    values ? `${key} ${operator.toLowerCase()} (${values.join()})` : operator === 'Exists' ? key : `!${key}`;
-  return requirements.map(term).join();
 }
 
 function labelsFor(requirements: readonly LabelRequirement[]): Record<string, string> {

@@ -10,9 +10,8 @@ import {
 } from '../../../core/src/internal.js';
 import type { CheckContext } from './check-context.js';
 import { objectWords } from './command-lines.js';
-import { fine, problem, type Finding } from './finding.js';
+import { SHOWN_OF_A_KIND, fine, problem, type Finding } from './finding.js';
 
-const SHOWN_OF_A_KIND = 10;
 const DEFAULT_PREFIX = 'kubewright.io/';
 
 /** Objects whose deletion was asked for before `deadline`, and that one of our finalizers still holds. */

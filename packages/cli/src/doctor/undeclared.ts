@@ -12,10 +12,8 @@ import {
 } from '../../../core/src/internal.js';
 import type { CheckContext } from './check-context.js';
 import { objectWords } from './command-lines.js';
-import { fine, problem, unknown, type Finding } from './finding.js';
+import { SHOWN_OF_A_KIND, fine, problem, unknown, type Finding } from './finding.js';
 import { markedObjects } from './marked-objects.js';
-
-const SHOWN_OF_A_KIND = 10;
 
 /** Objects with this install's marks that the operator leaves in place, since it lacks their `@Dependent`. */
 export async function checkUndeclared(context: CheckContext): Promise<Finding[]> {

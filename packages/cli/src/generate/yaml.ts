@@ -1,4 +1,5 @@
 import { type ScalarTag, stringify } from 'yaml';
+import { unicodeEscape } from '../../../core/src/internal.js';
 import { safeLine } from '../terminal.js';
 
 /** Text that is written unquoted, in the place of a value. */
@@ -30,8 +31,10 @@ export function toDocuments(values: readonly unknown[]): string {
 
 // Helm acts on `{{`, and deletes `<no value>` from what it has rendered. Go's reader refuses U+FFFE and U+FFFF.
 function quoted(text: string): string {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return safeLine(JSON.stringify(text.toWellFormed())).replace(/\{(?=\{)|<(?=no value>)|[\ufeff\ufffe\uffff]/g, escape);
+  return safeLine(JSON.stringify(text.toWellFormed())).replace(
+    /\{(?=\{)|<(?=no value>)|[\ufeff\ufffe\uffff]/g,
+    unicodeEscape,
+  );
 }
 
 function writtenAs(tag: string, write: (value: unknown) => string | false): ScalarTag {

@@ -6,9 +6,9 @@ import {
   field,
   apiVersionOf,
   groupKindOf,
-  groupOf,
   kubeDependentsOf,
   withSecretData,
+  kindNamesOf,
   type JsonObject,
   type KindNames,
   type Api,
@@ -37,7 +37,7 @@ export async function applyManifests(manifests: readonly Manifest[], options: Ed
     .map(({ names }) => names);
   const primaries: KubeObject[] = [];
   for (const { object, place } of manifests) {
-    const groupKind = groupKindOf({ group: groupOf(object.apiVersion), kind: object.kind });
+    const groupKind = groupKindOf(kindNamesOf(object));
     const kind = [...primaryKinds, ...usedKinds, NAMESPACE_KIND].find((names) => groupKindOf(names) === groupKind);
     if (!kind) {
       options.warn(`${place}: skipping a ${groupKind}, which no controller handles or reads.`);

@@ -44,6 +44,10 @@ export function versionOf(apiVersion: string): string {
   return apiVersion.slice(apiVersion.indexOf('/') + 1);
 }
 
+export function kindNamesOf({ apiVersion, kind }: { apiVersion: string; kind: string }): KindNames {
+  return { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
+}
+
 /** `WebPage.example.com`, or `Pod`. It has no version, since all versions of a kind are the same objects. */
 export function groupKindOf({ group, kind }: Pick<KindNames, 'group' | 'kind'>): string {
   return group ? `${kind}.${group}` : kind;

@@ -1,6 +1,7 @@
 import type { Writable } from 'node:stream';
 import { inspect, styleText, types } from 'node:util';
 import winston, { type Logger } from 'winston';
+import { unicodeEscape } from '../base/text.js';
 import type { Env } from '../api/resource.js';
 import { SetupError } from '../base/errors.js';
 
@@ -74,5 +75,5 @@ function indented(text: string): string {
 }
 
 function escaped(text: string): string {
-  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(UNSAFE, unicodeEscape);
 }

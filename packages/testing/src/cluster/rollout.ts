@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../../core/src/index.js';
-import { groupKindOf, groupOf, nameOf } from '../../../core/src/internal.js';
+import { groupKindOf, nameOf, kindNamesOf } from '../../../core/src/internal.js';
 import { timestamp } from '../../../simulator/src/index.js';
 
 interface Workload extends KubeObject {
@@ -16,7 +16,7 @@ export function rolledOutStatus(object: KubeObject, date: Date): object {
   const replicas = spec?.replicas ?? 1;
   const up = { observedGeneration, replicas, readyReplicas: replicas, availableReplicas: replicas };
 
-  switch (groupKindOf({ group: groupOf(object.apiVersion), kind: object.kind })) {
+  switch (groupKindOf(kindNamesOf(object))) {
     case 'Deployment.apps': {
       const conditions = [
         holds('Available', 'MinimumReplicasAvailable'),

@@ -1,10 +1,9 @@
 import type { KubeObject } from '../../../core/src/index.js';
 import {
-  groupOf,
-  versionOf,
   isTerminating,
   nameOf,
   addressOf,
+  kindNamesOf,
   type Api,
   type Transport,
   type TransportRequest,
@@ -99,7 +98,7 @@ export class WrittenObjects {
 
   private async hasLostOwners({ metadata: { namespace, ownerReferences = [] } }: KubeObject): Promise<boolean> {
     for (const { apiVersion, kind, name, uid } of ownerReferences) {
-      const names = { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
+      const names = kindNamesOf({ apiVersion, kind });
       // The collector leaves alone an object whose owner it cannot look up.
       const served = await this.api.serve(names).catch(() => undefined);
       if (!served) return false;

@@ -2,9 +2,9 @@ import type { KubeObject } from '../../../core/src/index.js';
 import {
   field,
   groupKindOf,
-  groupOf,
   isTerminating,
   refOf,
+  kindNamesOf,
   type Api,
   type AppDescription,
   type KindNames,
@@ -21,7 +21,7 @@ export interface AttachedFinalizer {
 export function attachedFinalizers(objects: readonly KubeObject[], description: AppDescription): AttachedFinalizer[] {
   return objects.flatMap((object) => {
     if (!object.metadata.finalizers || isTerminating(object)) return [];
-    const groupKind = groupKindOf({ group: groupOf(object.apiVersion), kind: object.kind });
+    const groupKind = groupKindOf(kindNamesOf(object));
     return [...description.controllers, ...description.finalizers]
       .filter(({ names }) => groupKindOf(names) === groupKind)
       .filter(({ fieldManager, finalizerName }) => ownsFinalizer(fieldManager, finalizerName, object))

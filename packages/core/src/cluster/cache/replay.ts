@@ -2,7 +2,7 @@ import { Observable } from 'rxjs';
 import type { KubeObject } from '../../api/object.js';
 import type { Clock, Timer } from '../../base/clock.js';
 import { keyOf } from '../../base/objects.js';
-import { runSlice, type Steps } from './slices.js';
+import { runSlice, type SlicedWork } from './slices.js';
 import type { Store, StoreEvent } from './store.js';
 
 /** `existing` marks an object that was there before the subscription. */
@@ -15,7 +15,7 @@ export function replayInSlices(store: Store, changes: Observable<StoreEvent>, cl
     const tell = (key: string, object: KubeObject | undefined): void => {
       if (object && untold.delete(key)) subscriber.next({ type: 'added', object, existing: true });
     };
-    function* tellAll(): Steps {
+    function* tellAll(): SlicedWork {
       for (const [key, object] of untold) yield tell(key, object);
     }
     const steps = tellAll();

@@ -4,15 +4,15 @@ import { delay, type Clock } from '../../base/clock.js';
 export const SLICE = 250;
 
 /** Work on many objects, which yields after each. */
-export type Steps = Iterator<void, void>;
+export type SlicedWork = Iterator<void, void>;
 
 /** Whether the work is finished after one more slice. */
-export function runSlice(steps: Steps): boolean {
+export function runSlice(steps: SlicedWork): boolean {
   for (let count = 0; count < SLICE; count++) if (steps.next().done) return true;
   return false;
 }
 
 /** Runs the first slice at once, and lets the event loop turn between slices until `hurry` is aborted. */
-export async function runInSlices(steps: Steps, clock: Clock, hurry: AbortSignal): Promise<void> {
+export async function runInSlices(steps: SlicedWork, clock: Clock, hurry: AbortSignal): Promise<void> {
   while (!runSlice(steps)) await delay(clock, 0, hurry, 'pause');
 }

@@ -9,7 +9,7 @@ import type { Api, WatchEvent, WatchRequest } from '../client/api.js';
 import { ConnectionError } from '../client/http/failure.js';
 import { TooLargeError } from '../client/limits.js';
 import { Informer } from './informer.js';
-import type { Steps } from './slices.js';
+import type { SlicedWork } from './slices.js';
 import { Store, type StoreEvent, type StoreOptions } from './store.js';
 
 function object(name: string, uid: string, version: number, labels: Record<string, string> = {}): KubeObject {
@@ -149,7 +149,7 @@ describe('Store', () => {
       });
       let version = 1;
       let stream: WatchEvent[] = [];
-      let listing: Steps | undefined;
+      let listing: SlicedWork | undefined;
       const responses: (() => void)[] = [];
       const newest = new Map<string, number>();
       const deleted = new Set<string>();

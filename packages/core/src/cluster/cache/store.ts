@@ -3,7 +3,7 @@ import type { KubeObject } from '../../api/object.js';
 import { sameJson } from '../../base/json.js';
 import { compareVersions, keyOf } from '../../base/objects.js';
 import type { WatchEvent } from '../client/api.js';
-import type { Steps } from './slices.js';
+import type { SlicedWork } from './slices.js';
 import { NO_TERMS, StoreIndex, type TermsOf } from './store-index.js';
 
 /** 'left': the object lives on, but `keep` or `admits` does not want its new version. */
@@ -112,7 +112,7 @@ export class Store {
   }
 
   /** The index follows every change from now on, and is complete once `building` has run. */
-  addIndex(termsOf: TermsOf): { index: StoreIndex; building: Steps } {
+  addIndex(termsOf: TermsOf): { index: StoreIndex; building: SlicedWork } {
     const index = new StoreIndex(termsOf);
     this.indexes.push(index);
     return { index, building: this.build(index) };
@@ -155,7 +155,7 @@ export class Store {
   }
 
   /** Replaces the contents, one object at each step. No event may be applied until the last. */
-  *takeList(sentAt: number, listed: readonly KubeObject[], version: string): Steps {
+  *takeList(sentAt: number, listed: readonly KubeObject[], version: string): SlicedWork {
     const items = new Map<string, KubeObject>();
     let looks = 0;
     for (const item of listed) {
@@ -251,7 +251,7 @@ export class Store {
     }
   }
 
-  private *build(index: StoreIndex): Steps {
+  private *build(index: StoreIndex): SlicedWork {
     for (const [key, object] of this.visible) yield index.update(key, undefined, object);
   }
 

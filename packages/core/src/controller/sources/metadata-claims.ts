@@ -15,7 +15,7 @@ export interface ClaimServices {
   readonly injector: Injector;
   readonly clock: Clock;
   readonly logger: Logger;
-  /** Resolves when user code may be called. */
+  /** Resolves when user code may be called. It rejects if the operator stops first. */
   readonly initialised: Promise<void>;
 }
 

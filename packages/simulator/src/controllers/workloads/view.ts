@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../../../core/src/index.js';
+import type { KubeObject, OwnerReference } from '../../../../core/src/index.js';
 import * as kinds from '../../../../core/src/kinds/index.js';
 
 /** The kinds that the simulated node reads. */

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../../../core/src/index.js';
-import { field, groupOf, objectPath, versionOf, type Api, type ServedKind } from '../../../../core/src/internal.js';
+import { field, objectPath, kindNamesOf, type Api, type ServedKind } from '../../../../core/src/internal.js';
 import { needsScale, ownersOf, VIEWED_KINDS, type Lists, type View } from '../../../../simulator/src/index.js';
 import { confine, namespacesLeftTo } from '../../control-plane/node-sharing.js';
 import { realClock } from '../../time/real-time.js';
@@ -29,7 +29,7 @@ async function readScales(api: Api, lists: Lists): Promise<Map<string, number>> 
     const pods = lists.pods.filter(({ metadata }) => metadata.namespace === namespace);
     for (const { apiVersion, kind, name, uid } of ownersOf(pods, lists)) {
       const scale = await api
-        .serve({ group: groupOf(apiVersion), version: versionOf(apiVersion), kind })
+        .serve(kindNamesOf({ apiVersion, kind }))
         .then((served) => objectPath(served, { name, namespace, subresource: 'scale' }))
         .then((path) => api.request({ method: 'GET', path }))
         // The owner has no scale, or has gone.

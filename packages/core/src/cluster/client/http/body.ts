@@ -1,3 +1,4 @@
+import { unicodeEscape } from '../../../base/text.js';
 import { MAX_RESPONSE_BYTES, MAX_WATCH_LINE_BYTES, MEBIBYTE, TooLargeError } from '../limits.js';
 import { requestLine, unexpectedAnswer } from '../refusal.js';
 import type { TransportRequest } from '../transport.js';
@@ -14,8 +15,7 @@ const NEWLINE = 0x0a;
 const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 export function encodeBody(body: unknown): Buffer {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return Buffer.from(JSON.stringify(body).replace(UNSAFE_IN_YAML, escape));
+  return Buffer.from(JSON.stringify(body).replace(UNSAFE_IN_YAML, unicodeEscape));
 }
 
 export function decodeBody(text: string): unknown {

@@ -1,7 +1,7 @@
 import { isHold } from '../../../api/hold.js';
 import { field, isJsonObject, type JsonObject } from '../../../base/json.js';
 import { typeNameOf } from '../../../base/kind-names.js';
-import { apiVersionOf, groupOf, versionOf, type KindNames } from '../../../base/kinds.js';
+import { apiVersionOf, kindNamesOf, type KindNames } from '../../../base/kinds.js';
 import { isValidKind } from '../on-demand/inventory.js';
 
 /** The manifests of one version of one kind. */
@@ -50,7 +50,7 @@ function namesIn(manifest: unknown, subject: string): KindNames {
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') {
     throw new Error(`${named} needs an \`apiVersion\` and a \`kind\`, as text.`);
   }
-  const names = { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
+  const names = kindNamesOf({ apiVersion, kind });
   if (isValidKind(names) && apiVersionOf(names) === apiVersion) return names;
   const stated = `the apiVersion ${JSON.stringify(apiVersion)} and the kind ${JSON.stringify(kind)}`;
   throw new Error(`${named} has ${stated}, which no server can serve.`);

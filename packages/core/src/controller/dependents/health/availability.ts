@@ -1,5 +1,5 @@
 import type { Condition, KubeObject } from '../../../api/object.js';
-import { groupKindOf, groupOf } from '../../../base/kinds.js';
+import { groupKindOf, kindNamesOf } from '../../../base/kinds.js';
 
 export interface Workload extends KubeObject {
   spec?: { replicas?: number; updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } } };
@@ -30,7 +30,7 @@ export function isAvailable(object: KubeObject): boolean {
   // With OnDelete, nothing is replaced until somebody deletes a Pod, so there is no rollout to wait for.
   const onDelete = spec.updateStrategy?.type === 'OnDelete';
 
-  switch (groupKindOf({ group: groupOf(object.apiVersion), kind: object.kind })) {
+  switch (groupKindOf(kindNamesOf(object))) {
     case 'Deployment.apps':
       return observed && updatedReplicas >= desired && replicas <= updatedReplicas && availableReplicas >= desired;
     case 'StatefulSet.apps': {

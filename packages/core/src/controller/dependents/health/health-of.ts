@@ -1,7 +1,7 @@
 import type { ObjectHealth } from '../../../api/dependent.js';
 import type { KubeObject } from '../../../api/object.js';
 import { field } from '../../../base/json.js';
-import { groupKindOf, groupOf } from '../../../base/kinds.js';
+import { groupKindOf, kindNamesOf } from '../../../base/kinds.js';
 import { isTerminating } from '../../../base/objects.js';
 import { amountOf } from '../../../match/index.js';
 import { isAvailable, type Workload } from './availability.js';
@@ -13,7 +13,7 @@ import { conditionOf, containerStatusesOf, failed, progressing, READY, wordsOf }
  */
 export function healthOf(object: KubeObject): ObjectHealth {
   if (isTerminating(object)) return progressing('It is being deleted.');
-  const kind = groupKindOf({ group: groupOf(object.apiVersion), kind: object.kind });
+  const kind = groupKindOf(kindNamesOf(object));
   // Nobody observes a Pod that has ended.
   const ended = kind === 'Pod' ? endOfPod(object) : undefined;
   if (ended) return ended;

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../../api/object.js';
-import { groupKindOf, groupOf } from '../../../base/kinds.js';
+import { groupKindOf, kindNamesOf } from '../../../base/kinds.js';
 import type { DependentDescription } from '../../../description/description.js';
 import type { Maker } from '../ports.js';
 import { isReadyEnough, type Turn } from '../turn/turn.js';
@@ -31,7 +31,7 @@ export function awaitedFor(object: KubeObject, maker: Maker, run: RunSoFar): str
     return turn.state !== 'absent' && turn.state !== 'skipped' && !isReadyEnough(turn);
   };
   // It may have moved to a dependent that has not said what it wants, and this loss could not be made good.
-  const groupKind = groupKindOf({ group: groupOf(object.apiVersion), kind: object.kind });
+  const groupKind = groupKindOf(kindNamesOf(object));
   const mayWantIt = (other: DependentDescription): boolean =>
     !other.external && (other.anyKind || groupKindOf(other.names) === groupKind) && !turns.get(other.name)!.results;
   const heir = holdsData(object) ? dependents.find((one) => mayWantIt(one) && isPending(one)) : undefined;
