@@ -122,7 +122,9 @@ export class Election {
       const released = await withTimeout({ clock: this.clock, timeout: RELEASE_TIMEOUT }, release);
       if (released) this.logger.info(`Gave up ${this.lock.title}.`);
     } catch (error) {
-      this.logger.warn(`${this.lock.title} could not be given up, so the next leader must wait for it: ${messageOf(error)}`);
+      this.logger.warn(
+        `${this.lock.title} could not be given up, so the next leader must wait for it: ${messageOf(error)}`,
+      );
     }
   }
 
