@@ -50,6 +50,8 @@ function extrasInside(desired: unknown, actual: unknown, owners: Owners, place: 
     const below = { foreign: owners.foreign?.[`f:${key}`], spared: owners.spared?.[`f:${key}`] };
     const at = enter(place, key);
     if (!below.foreign || isIgnored(at.ignored)) return [];
+    // Before Kubernetes 1.34, the server puts this null into each template, in the name of whoever creates the object.
+    if (key === 'creationTimestamp' && value === null) return [];
     const wanted = field(desired, key);
     if (isZero(wanted) && isServerDefault(value, at.facts, actual)) return [];
     if (wanted != null) return extrasInside(wanted, value, below, at);
