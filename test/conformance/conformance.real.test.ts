@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { sharedCluster } from '../support/cluster.js';
 import { realisticObjects } from '../support/fixtures/realistic-objects.js';
+import { describeOnModelledVersion } from '../support/server-version.js';
 import { builtInCases } from './cases/built-in.js';
 import { collectionCases } from './cases/collection.js';
 import { customCases } from './cases/custom.js';
@@ -21,11 +22,11 @@ async function check(codes: number[], script: Case[2]): Promise<void> {
 }
 
 // One at a time: once a concurrent test has ended, Jest refuses the import() of the CEL library.
-describe('with rules, on both servers', () => {
+describeOnModelledVersion('with rules, on both servers', () => {
   for (const [title, codes, script] of ruleCases) it(title, () => check(codes, script));
 });
 
-describe('on both servers', () => {
+describeOnModelledVersion('on both servers', () => {
   for (const [title, codes, script] of [
     ...everyKindCases,
     ...objectCases,
@@ -39,12 +40,15 @@ describe('on both servers', () => {
   }
 });
 
-(sharedCluster().hasGarbageCollector ? describe : describe.skip)('with both garbage collectors', () => {
-  // These mostly wait: the real namespace controller starts only after five seconds.
-  for (const [title, codes, script] of collectionCases) it.concurrent(title, () => check(codes, script));
-});
+(sharedCluster().hasGarbageCollector ? describeOnModelledVersion : describe.skip)(
+  'with both garbage collectors',
+  () => {
+    // These mostly wait: the real namespace controller starts only after five seconds.
+    for (const [title, codes, script] of collectionCases) it.concurrent(title, () => check(codes, script));
+  },
+);
 
-describe('on both servers, a realistic object', () => {
+describeOnModelledVersion('on both servers, a realistic object', () => {
   // The server fills these in from who is asking, and from probing a service.
   const unlike = ['CertificateSigningRequest', 'APIService'];
   // Other tests use these very names, or the server's own controllers write to the object.

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { describeOnModelledVersion } from '../support/server-version.js';
 import { sendRandomRequests } from './random-requests.js';
 import { BothServers } from './session.js';
 
@@ -10,8 +11,10 @@ const servers = new BothServers();
 beforeAll(() => servers.installFixtures());
 afterAll(() => servers.close());
 
-it.concurrent.each(seeds)('both servers answer the random requests of seed %i alike', async (seed) => {
-  const answers = await servers.compare((session) => sendRandomRequests(session, seed, LENGTH));
-  expect(answers).toHaveLength(LENGTH);
-  expect(answers.map(({ status }) => status)).toContain(201);
+describeOnModelledVersion('both servers', () => {
+  it.concurrent.each(seeds)('answer the random requests of seed %i alike', async (seed) => {
+    const answers = await servers.compare((session) => sendRandomRequests(session, seed, LENGTH));
+    expect(answers).toHaveLength(LENGTH);
+    expect(answers.map(({ status }) => status)).toContain(201);
+  });
 });

@@ -9,7 +9,7 @@ import type { JsonObject } from '../../packages/core/src/base/json.js';
 import type { Access } from '../../packages/testing/src/control-plane/admin.js';
 import type { ControlPlane } from '../../packages/testing/src/index.js';
 import { eventually } from './eventually.js';
-import type { SharedControlPlane } from './jest/shared-control-plane.js';
+import { sharedFacts } from './jest/shared-facts.js';
 
 export interface Answer<T = KubeObject & JsonObject> {
   status: number;
@@ -101,9 +101,7 @@ export class Cluster implements Access {
 
 /** The control plane that all `*.real.test.ts` files share. A test that restarts a server starts its own. */
 export function sharedCluster(): Cluster {
-  const variable = process.env.KUBEWRIGHT_SHARED_CONTROL_PLANE;
-  if (!variable) throw new Error('There is no shared control plane. Name the test file *.real.test.ts to get one.');
-  const { refreshUrl, ...shared } = JSON.parse(variable) as SharedControlPlane;
+  const { refreshUrl, ...shared } = sharedFacts();
   return new Cluster({
     ...shared,
     async refreshGarbageCollector() {

@@ -5,15 +5,8 @@ import { messageOf, SetupError } from '../../../packages/core/src/base/errors.js
 import type { Binaries } from '../../../packages/testing/src/control-plane/binaries.js';
 import { provideBinaries } from '../../../packages/testing/src/control-plane/provide.js';
 import { startControlPlane } from '../../../packages/testing/src/index.js';
-
-/** What Jest's workers are told, as JSON in the variable `KUBEWRIGHT_SHARED_CONTROL_PLANE`. */
-export interface SharedControlPlane {
-  kubeconfigPath: string;
-  hasGarbageCollector: boolean;
-  kubectlPath: string | undefined;
-  /** Only the process that started the servers can restart one. A POST here asks it to. */
-  refreshUrl: string;
-}
+import { clusterOf } from '../cluster.js';
+import type { SharedControlPlane } from './shared-facts.js';
 
 /** As on OpenShift. It asks nothing more of an administrator. */
 export const ENFORCE_OWNER_REFERENCES = '--enable-admission-plugins=OwnerReferencesPermissionEnforcement';
@@ -32,7 +25,10 @@ export async function shareControlPlane(): Promise<() => Promise<void>> {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { kubeconfigPath, hasGarbageCollector, kubectlPath } = controlPlane;
   const refreshUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const shared: SharedControlPlane = { kubeconfigPath, hasGarbageCollector, kubectlPath, refreshUrl };
+  const minor = Number.parseInt(
+    (await clusterOf(controlPlane).request<{ minor: string }>('GET', '/version')).body.minor,
+  );
+  const shared: SharedControlPlane = { kubeconfigPath, hasGarbageCollector, kubectlPath, minor, refreshUrl };
   env.KUBEWRIGHT_SHARED_CONTROL_PLANE = JSON.stringify(shared);
   return async () => {
     server.close().closeAllConnections();

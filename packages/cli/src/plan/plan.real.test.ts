@@ -24,6 +24,7 @@ import {
   namedConfigMap,
 } from '../../../../test/support/fixtures/dependents.js';
 import { Gadget, Widget } from '../../../../test/support/fixtures/widgets.js';
+import { describeSince } from '../../../../test/support/server-version.js';
 import type { Class } from '../../../core/src/api/class.js';
 import type { AnyResourceType } from '../../../core/src/api/resource.js';
 import { planApp } from '../../../core/src/app/plan.js';
@@ -568,31 +569,35 @@ it.concurrent(
   }),
 );
 
-it(
-  "checks a dependent by the patterns and CEL rules of somebody else's CRD",
-  onBench(async (bench) => {
-    const names = { group: `${unique('rules')}.example.com`, version: 'v1', kind: 'Alert', plural: 'alerts' };
-    const strategy = z.string().meta({
-      crd: { pattern: '^(?i)(abort|warn)?$' },
-      'x-kubernetes-validations': [{ rule: "self != 'abort'", message: 'never abort' }, { rule: '!isSemver(self)' }],
-    });
-    await bench.cluster.installCrd(buildCrd(names, buildKindSchema({ spec: z.object({ strategy }) })));
-    const resource = resourceType<KubeObject & { spec: object }>(names);
-    const alert = dependent(
-      { name: 'alert', resource },
-      { desired: ({ spec }) => ({ spec: { strategy: spec.text } }) },
-    );
-    const files = [widget('a', { text: 'WARN' }), widget('b', { text: 'other' }), widget('c', { text: 'abort' })];
+describeSince(33, 'where CEL has isSemver()', () => {
+  it(
+    "checks a dependent by the patterns and CEL rules of somebody else's CRD",
+    onBench(async (bench) => {
+      const names = { group: `${unique('rules')}.example.com`, version: 'v1', kind: 'Alert', plural: 'alerts' };
+      const strategy = z.string().meta({
+        crd: { pattern: '^(?i)(abort|warn)?$' },
+        'x-kubernetes-validations': [{ rule: "self != 'abort'", message: 'never abort' }, { rule: '!isSemver(self)' }],
+      });
+      await bench.cluster.installCrd(buildCrd(names, buildKindSchema({ spec: z.object({ strategy }) })));
+      const resource = resourceType<KubeObject & { spec: object }>(names);
+      const alert = dependent(
+        { name: 'alert', resource },
+        { desired: ({ spec }) => ({ spec: { strategy: spec.text } }) },
+      );
+      const files = [widget('a', { text: 'WARN' }), widget('b', { text: 'other' }), widget('c', { text: 'abort' })];
 
-    const report = await plan(bench, [controller({ dependents: [alert] })], files);
+      const report = await plan(bench, [controller({ dependents: [alert] })], files);
 
-    const [taken, mismatched, refused] = report.primaries.map((primary) => textOf({ ...report, primaries: [primary] }));
-    expect(report.primaries[0]).toMatchObject({ steps: [{ action: 'create' }], problems: [] });
-    expect(mismatched).toContain("should match '^(?i)(abort|warn)?$'");
-    expect(refused).toContain('never abort');
-    expect(taken).toContain('The CEL rule "!isSemver(self)" on spec.strategy');
-  }),
-);
+      const [taken, mismatched, refused] = report.primaries.map((primary) =>
+        textOf({ ...report, primaries: [primary] }),
+      );
+      expect(report.primaries[0]).toMatchObject({ steps: [{ action: 'create' }], problems: [] });
+      expect(mismatched).toContain("should match '^(?i)(abort|warn)?$'");
+      expect(refused).toContain('never abort');
+      expect(taken).toContain('The CEL rule "!isSemver(self)" on spec.strategy');
+    }),
+  );
+});
 
 it(
   'plans the writes in another cluster, says where they are, and sends none',

@@ -15,7 +15,7 @@ import {
 } from '../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../test/support/eventually.js';
 import { controllerReference, goCondition } from '../../../../test/support/benches/go-operator.js';
-import { realisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
+import { servedRealisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
 import { Widget } from '../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../api/class.js';
 import { conditionsOf } from './status/status.js';
@@ -122,7 +122,7 @@ describe("a former manager's fields on a dependent", () => {
     onBench(async (bench) => {
       // The server compares a ControllerRevision's data byte by byte, and any apply sorts the keys that a POST sent.
       const unfit = ['ResourceQuota', 'LimitRange', 'ControllerRevision'];
-      const samples = realisticObjects({ namespace: bench.namespace, name: unique('sample') }).filter(
+      const samples = servedRealisticObjects({ namespace: bench.namespace, name: unique('sample') }).filter(
         ({ type }) => type.scope !== 'Cluster' && !unfit.includes(type.kind as string),
       );
       const contents = (): Promise<object[]> =>

@@ -1,5 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { sharedCluster } from '../../../../test/support/cluster.js';
+import { isServedKind } from '../../../../test/support/fixtures/realistic-objects.js';
 import { apiVersionOf, type ServedKind } from '../base/kinds.js';
 import * as kinds from './index.js';
 
@@ -26,8 +27,8 @@ it('exports exactly the stable kinds that the server serves, with their plurals 
         .map(({ name, kind, namespaced }) => `${apiVersion} ${kind} ${name} ${namespaced ? 'Namespaced' : 'Cluster'}`);
     }),
   );
-  const exported = (Object.values(kinds) as ServedKind[]).map(
-    (type) => `${apiVersionOf(type)} ${type.kind} ${type.plural} ${type.scope}`,
-  );
+  const exported = (Object.values(kinds) as ServedKind[])
+    .filter(isServedKind)
+    .map((type) => `${apiVersionOf(type)} ${type.kind} ${type.plural} ${type.scope}`);
   expect(exported.sort()).toEqual(served.flat().sort());
 });

@@ -2,8 +2,8 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { startControlPlane, type ControlPlane } from 'kubewright/testing';
 import { clusterOf } from '../../../../test/support/cluster.js';
-import { realisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
-import { copyJson, toPointer, type JsonObject } from '../base/json.js';
+import { servedRealisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
+import { copyJson, field, isJsonObject, toPointer, type JsonObject } from '../base/json.js';
 import { builtInFacts } from '../schema/field-facts.js';
 import { ignorePathProblem, isPlainlyConverged, matchWith, uncoveredPaths, withSecretData } from './index.js';
 
@@ -44,7 +44,7 @@ describe('the quick yes', () => {
   beforeAll(async () => {
     controlPlane = await startControlPlane();
     const cluster = clusterOf(controlPlane);
-    for (const { url, object } of realisticObjects({ namespace: 'default', name: 'sample' })) {
+    for (const { url, object } of servedRealisticObjects({ namespace: 'default', name: 'sample' })) {
       const desired = withSecretData(object);
       const target = `${url}?fieldManager=ours&force=true`;
       const { body } = await cluster.request<Pair['actual']>('PATCH', target, desired, 'application/apply-patch+yaml');
@@ -80,6 +80,8 @@ describe('the quick yes', () => {
         const paths = changes.map(([name, n, change]) =>
           name === 'owners' ? mutate(owners, n, () => undefined) : mutate(pair[name], n, change),
         );
+        // No server gives labels or annotations that are not maps.
+        fc.pre(['labels', 'annotations'].every((key) => isJsonObject(field(actual.metadata, key) ?? {})));
         const ignorePaths = ignoring === 1 ? [toPointer(paths[0]!)].filter((path) => !ignorePathProblem(path)) : [];
         // As somebody else's custom kind, its facts come from its managedFields.
         if (foreign === 1) desired.apiVersion = actual.apiVersion = 'example.com/v1';

@@ -2,13 +2,17 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import * as kinds from 'kubewright/kinds';
 import { startControlPlane, type ControlPlane } from 'kubewright/testing';
 import { clusterOf, type Cluster } from '../../../../test/support/cluster.js';
-import { LEFT_OUT, realisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
+import {
+  LEFT_OUT,
+  realisticObjects,
+  servedRealisticObjects,
+} from '../../../../test/support/fixtures/realistic-objects.js';
 import { deepFreeze } from '../base/json.js';
 import { builtInFacts } from '../schema/field-facts.js';
 import { matchWith, removableExtras, uncoveredPaths, withSecretData } from './index.js';
 
-const applied = realisticObjects({ namespace: 'default', name: 'applied' });
-const posted = realisticObjects({ namespace: 'kube-public', name: 'posted' });
+const applied = servedRealisticObjects({ namespace: 'default', name: 'applied' });
+const posted = servedRealisticObjects({ namespace: 'kube-public', name: 'posted' });
 const titled = <T extends { object: { apiVersion: string; kind: string } }>(samples: T[]) =>
   samples.map((sample) => ({ ...sample, title: `${sample.object.apiVersion} ${sample.object.kind}` }));
 const strict = { fieldManager: 'ours', valuesEquality: true, labelsAndAnnotationsEquality: true };
@@ -31,7 +35,8 @@ describe('a realistic object of every kind', () => {
     send('PATCH', `${url}?fieldManager=ours&force=true`, body, 'application/apply-patch+yaml');
 
   it('exists, or is left out for a stated reason', () => {
-    const missing = Object.entries(kinds).filter(([, type]) => !applied.some((sample) => sample.type === type));
+    const all = realisticObjects({ namespace: 'any', name: 'any' });
+    const missing = Object.entries(kinds).filter(([, type]) => !all.some((sample) => sample.type === type));
     expect(missing.map(([name]) => name).sort()).toEqual(Object.keys(LEFT_OUT));
   });
 

@@ -5,6 +5,7 @@ import { SCHEMAS_URL, schemasSource } from '../../../../scripts/schemas-source.j
 import { sharedCluster, unique, type Answer } from '../../../../test/support/cluster.js';
 import { fullJobTemplate } from '../../../../test/support/fixtures/realistic/full-job-template.js';
 import { realisticObjects } from '../../../../test/support/fixtures/realistic-objects.js';
+import { describeOnModelledVersion, serversAreAtLeast } from '../../../../test/support/server-version.js';
 import { field, isJsonObject, type JsonObject } from '../base/json.js';
 import { decideCrdChange } from '../schema/crd-change.js';
 import { buildCrd, type Crd } from '../schema/crd.js';
@@ -50,15 +51,19 @@ function schemasMet(schema: z.core.$ZodType, value: unknown): string[] {
   return [...own, ...Object.entries(schema.shape).flatMap(([key, part]) => schemasMet(part, value[key]))];
 }
 
-async function expectKeptWhole(given: JsonObject): Promise<void> {
+async function expectKeptWhole(stored: JsonObject): Promise<void> {
+  // Before Kubernetes 1.34, the server puts `creationTimestamp: null` into each template. No CRD's template has that field.
+  const given = JSON.parse(JSON.stringify(stored, (key, value) => (key === 'creationTimestamp' ? undefined : value)));
   const withoutNulls: unknown = JSON.parse(JSON.stringify(given, (_, value: unknown) => value ?? undefined));
   expect(spec.parse(given)).toEqual(withoutNulls);
   const { status, body } = await create(given);
   expect([status, body.message, body.spec]).toEqual([201, undefined, withoutNulls]);
 }
 
-it('is up to date (if not, run: npx tsx scripts/generate-schemas.ts)', async () => {
-  expect(await readFile(SCHEMAS_URL, 'utf8')).toBe(await schemasSource(cluster));
+describeOnModelledVersion('the generated file', () => {
+  it('is up to date (if not, run: npx tsx scripts/generate-schemas.ts)', async () => {
+    expect(await readFile(SCHEMAS_URL, 'utf8')).toBe(await schemasSource(cluster));
+  });
 });
 
 describe('a CRD with three Pod templates', () => {
@@ -137,7 +142,11 @@ describe('what the server stores', () => {
     const met = schemasMet(schemas.JobTemplateSpec, jobTemplate);
     // A template has no ephemeral container, and no `os` beside the options of both systems. The rest are behind
     // feature gates that are off.
-    expect(Object.keys(schemas).filter((name) => !met.includes(name))).toEqual([
+    const gatedEarlier = [
+      ...(serversAreAtLeast(33) ? [] : ['ContainerResizePolicy']),
+      ...(serversAreAtLeast(34) ? [] : ['PodResourceClaim', 'ResourceClaim']),
+    ];
+    expect(Object.keys(schemas).filter((name) => ![...met, ...gatedEarlier].includes(name))).toEqual([
       'ClusterTrustBundleProjection',
       'ContainerRestartRule',
       'ContainerRestartRuleOnExitCodes',

@@ -12,7 +12,7 @@ import { clusterOf } from '../../../../../../test/support/cluster.js';
 import { controller, dependent } from '../../../../../../test/support/fixtures/declare.js';
 import { begin, dependentWrites, respec, settled } from '../../../../../../test/support/fixtures/dependents.js';
 import { eventually } from '../../../../../../test/support/eventually.js';
-import { realisticObjects } from '../../../../../../test/support/fixtures/realistic-objects.js';
+import { servedRealisticObjects } from '../../../../../../test/support/fixtures/realistic-objects.js';
 import { thirdPartyStack, type Manifest } from '../../../../../../test/support/fixtures/third-party-stack.js';
 import { Widget } from '../../../../../../test/support/fixtures/widgets.js';
 import type { Class } from '../../../api/class.js';
@@ -178,7 +178,7 @@ describe('a third-party stack', () => {
 
 describe('a realistic object of every kind', () => {
   it('is written once across pokes and a restart, and its hand edit is repaired', async () => {
-    const samples = realisticObjects({ namespace: bench.namespace, name: 'sample' });
+    const samples = servedRealisticObjects({ namespace: bench.namespace, name: 'sample' });
     const app = chain(samples);
     const written = (): string[] =>
       bench.proxy.writes
