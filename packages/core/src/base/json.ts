@@ -30,10 +30,11 @@ export function copyJson<T>(value: T): T {
 export function copyParsed<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(copyParsed) as T;
-  const copy = { ...value } as JsonObject;
-  for (const key in copy) {
-    const child = copy[key];
-    if (typeof child === 'object' && child !== null) copy[key] = copyParsed(child);
+  // A spread is slow where objects of many shapes pass. But only a spread copies `__proto__` as a key.
+  const copy = (Object.hasOwn(value, '__proto__') ? { ...value } : {}) as JsonObject;
+  for (const key in value) {
+    const child = value[key];
+    copy[key] = typeof child === 'object' && child !== null ? copyParsed(child) : child;
   }
   return copy as T;
 }

@@ -45,6 +45,11 @@ export class FollowingView extends View {
     return super.kind ?? (plural && scope ? (this.names as ServedKind) : undefined);
   }
 
+  /** `assertFilled` also notes who must be woken when the namespaces change. */
+  override get isSurelyFilled(): boolean {
+    return false;
+  }
+
   /** Whoever is told no is woken by `fills` when the namespace matches. */
   override isSelected(namespace: string | undefined): boolean {
     if (this.matches(namespace)) return true;

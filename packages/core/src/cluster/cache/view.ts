@@ -64,6 +64,11 @@ export class View {
     return this.informers.some(({ problem }) => problem?.cause === 'missing');
   }
 
+  /** When true, `assertFilled` need not be asked about any namespace. */
+  get isSurelyFilled(): boolean {
+    return this.kind !== undefined && this.all.every(({ filled }) => filled);
+  }
+
   uses(informer: Informer): boolean {
     return this.all.includes(informer);
   }

@@ -90,7 +90,14 @@ export function createContext(
       return entity;
     },
 
-    ...reads,
+    get: reads.get,
+    list: reads.list,
+    find: reads.find,
+    current: reads.current,
+    dependents: reads.dependents,
+    dependent: reads.dependent,
+    external: reads.external,
+    outcomeOf: reads.outcomeOf,
   };
   Object.defineProperty(context, PORTS, { value: ports });
   return Object.defineProperties(context, LAZY) as Context<KubeObject>;

@@ -25,6 +25,7 @@ import type { DependentPorts } from './ports.js';
 import { remoteContext } from './remote/remote-context.js';
 import { awaitedFor } from './removal/in-use.js';
 import { removeDependents, type Removal } from './removal/removal.js';
+import { hasOnlyDesired } from './removal/unwanted.js';
 import { convergeManifests } from './turn/any-kind.js';
 import { convergeDeclaredPart } from './turn/declared-part.js';
 import { convergeList } from './turn/list.js';
@@ -82,19 +83,20 @@ export class Workflow {
       return converged;
     }
     if (!converged.heldBack && converged.tolerated.length === 0) memory.history = 'converged';
-    const pruning = yield* this.prune();
+    const uids = new Set<string>();
+    for (const objects of this.objects.values()) for (const { metadata } of objects) uids.add(metadata.uid);
+    if (hasOnlyDesired(this.ports, { objects: this.desiredBy, uids })) return converged;
+    const pruning = yield* this.prune(uids);
     return pruning ? convergenceOf(dependents, this.turns, pruning) : converged;
   }
 
   /** Gives nothing if there was nothing to do. */
-  private *prune(): Steps<Removal | undefined> {
+  private *prune(uids: ReadonlySet<string>): Steps<Removal | undefined> {
     const { ports, turns, desiredBy } = this;
     const { dependents } = ports.controller;
     const kept: string[] = [];
     // The objects of a dependent that has said what it wants are kept one by one.
     for (const [name, { state, results }] of turns) if (state !== 'absent' && !results) kept.push(name);
-    const uids = new Set<string>();
-    for (const objects of this.objects.values()) for (const { metadata } of objects) uids.add(metadata.uid);
     const removal = yield* removeDependents(ports, 'it is no longer desired', {
       objects: desiredBy,
       uids,

@@ -5,6 +5,7 @@ import { field, isJsonObject, sameJson, type JsonObject } from '../../base/json.
 import { isQualifiedName } from '../../base/naming.js';
 import { copyToWrite } from '../../base/writable.js';
 import type { KindSchema } from '../../schema/kind-schema.js';
+import { plainCopy } from '../dependents/decide/plain-copy.js';
 import type { StatedCondition } from '../state/outcome.js';
 
 export interface CheckedResult {
@@ -38,12 +39,12 @@ export function requeueOf(result: unknown, method: string): number | undefined {
 
 function checkKeys(returned: unknown, method: string, known: readonly string[]): JsonObject {
   if (returned == null) return {};
-  const fix = `Return nothing, or an object with ${known.map((key) => `\`${key}\``).join(', ')}.`;
+  const fix = (): string => `Return nothing, or an object with ${known.map((key) => `\`${key}\``).join(', ')}.`;
   if (!isJsonObject(returned)) {
-    throw new Error(`${method}() returned a ${Array.isArray(returned) ? 'list' : typeof returned}. ${fix}`);
+    throw new Error(`${method}() returned a ${Array.isArray(returned) ? 'list' : typeof returned}. ${fix()}`);
   }
   const unknown = Object.keys(returned).find((key) => !known.includes(key));
-  if (unknown !== undefined) throw new Error(`${method}() returned the unknown key '${unknown}'. ${fix}`);
+  if (unknown !== undefined) throw new Error(`${method}() returned the unknown key '${unknown}'. ${fix()}`);
   return returned;
 }
 
@@ -54,16 +55,17 @@ export function checkShare(
   schema: KindSchema | undefined,
   source: 'reconcile() returned' | 'ctx.setStatus() was given',
 ): JsonObject {
-  const copy = typeof status === 'object' ? copyToWrite(status, () => `What ${source}`, ['status']) : status;
+  const plain = isJsonObject(status) ? plainCopy(status) : undefined;
+  const copy = plain ?? (typeof status === 'object' ? copyToWrite(status, () => `What ${source}`, ['status']) : status);
   if (!isJsonObject(copy)) throw new Error(`${source} a \`status\` that is not an object.`);
-  const { conditions, observedGeneration, ...share } = copy;
   // `{ ...entity.status, more }` carries both along unchanged, and means nothing by it.
-  for (const [key, value] of Object.entries({ conditions, observedGeneration })) {
-    if (value === undefined || sameJson(value, field(field(object, 'status'), key))) continue;
+  for (const key of ['conditions', 'observedGeneration']) {
+    if (copy[key] === undefined) continue;
     const fix = key === 'conditions' ? 'Return them as `conditions`, beside `status`.' : 'The framework writes it.';
-    throw new Error(`${source} status.${key}. ${fix}`);
+    if (!sameJson(copy[key], field(field(object, 'status'), key))) throw new Error(`${source} status.${key}. ${fix}`);
+    delete copy[key];
   }
-  return schema ? schema.normalizeStatus(share) : share;
+  return schema ? schema.normalizeStatus(copy) : copy;
 }
 
 function checkCondition(condition: unknown, index: number): StatedCondition {

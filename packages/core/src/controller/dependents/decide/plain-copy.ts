@@ -6,7 +6,7 @@ import { mayBeRounded } from '../../../base/writable.js';
 const PLAIN_DEPTH = 32;
 
 /**
- * The quick copy of what `desired` returned: what `copyToWrite` and then `withoutNulls` would give, in one walk.
+ * The quick copy of what user code returned: what `copyToWrite` and then `withoutNulls` would give, in one walk.
  * It gives nothing where those must decide: for a null, a date, an instance of a class, or a value that they refuse.
  */
 export function plainCopy(object: JsonObject): JsonObject | undefined {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { realisticObjects } from '../../../../../../test/support/fixtures/realistic-objects.js';
-import type { JsonObject } from '../../../base/json.js';
+import { copyJson, copyParsed, deepFreeze, type JsonObject } from '../../../base/json.js';
 import { MAX_VALUES } from '../../../base/limits.js';
 import { copyToWrite } from '../../../base/writable.js';
 import { withoutNulls } from '../../../match/index.js';
@@ -50,6 +50,22 @@ describe('the quick hash', () => {
     fc.assert(
       fc.property(objects, (object) => digestOfJson(object) === digest(object)),
       { ...runs, numRuns: 300, examples: samples.map((sample): [JsonObject] => [sample]) },
+    );
+  });
+});
+
+describe('the quick copy of a parsed object', () => {
+  const isUnfrozen = (value: unknown): boolean =>
+    typeof value !== 'object' || value === null || (!Object.isFrozen(value) && Object.values(value).every(isUnfrozen));
+
+  it('is the full copy, keys in order, and shares no part with the original', () => {
+    fc.assert(
+      fc.property(objectsOf(fc.oneof(ordinary, fc.constant(null)), 4), (object) => {
+        const parsed = deepFreeze(copyJson(object));
+        const copy = copyParsed(parsed);
+        expect([JSON.stringify(copy), isUnfrozen(copy)]).toEqual([JSON.stringify(parsed), true]);
+      }),
+      runs,
     );
   });
 });

@@ -50,6 +50,21 @@ export interface Found {
   readonly unknown: Unknown[];
 }
 
+/**
+ * The quick yes for the usual run, which has nothing to prune: all dependents have a declared kind in the
+ * primary's cluster, and each object that is cached or remembered is desired. False means only that a search must tell.
+ */
+export function hasOnlyDesired(ports: Owner, keep: Required<Pick<ToKeep, 'objects' | 'uids'>>): boolean {
+  for (const { id } of ports.memory.all()) if (!keep.objects.has(id)) return false;
+  for (const dependent of ports.controller.dependents) {
+    if (dependent.anyKind !== false || dependent.cluster || dependent.runOnce) return false;
+    const { view } = ports.kindOf(dependent);
+    if (!view.isSurelyFilled) return false;
+    for (const { metadata } of view.indexed(ports.primary.metadata.uid)) if (!keep.uids.has(metadata.uid)) return false;
+  }
+  return true;
+}
+
 /** This controller's objects for this primary that are not to be kept. Without `keep`, the primary is being deleted. */
 export function* findUnwanted(ports: DependentPorts, keep: ToKeep | undefined): Steps<Found> {
   const isKept = keptBy(keep);
