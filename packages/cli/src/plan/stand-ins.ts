@@ -14,6 +14,8 @@ export function withStandIns(injector: Injector, description: AppDescription, on
   const dependents = description.controllers.flatMap((controller) => controller.dependents);
   const externals = new Set(dependents.filter(({ external }) => external).map(({ target }) => target));
   return {
+    // Each run gets a stand-in of its own.
+    singleton: () => undefined,
     openScope() {
       const scope = injector.openScope();
       return {

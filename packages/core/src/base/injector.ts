@@ -8,6 +8,8 @@ export interface RunScope {
 
 /** All that the runtime knows of the container. */
 export interface Injector {
+  /** The instance that every run gets, if there is one. It builds nothing. */
+  singleton<T>(target: Class<T>): T | undefined;
   /** Builds nothing, so it is cheap enough to call for each run. */
   openScope(): RunScope;
 }

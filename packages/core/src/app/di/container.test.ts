@@ -411,6 +411,8 @@ describe("the 'reconcile' scope", () => {
   it('gives a run a singleton without a promise', async () => {
     const container = await withTransaction(() => 1);
     expect(container.openScope().get(Dns)).toBe(container.get(Dns));
+    expect(container.singleton(Dns)).toBe(container.get(Dns));
+    expect(container.singleton(First)).toBeUndefined();
   });
 
   it('fails the run whose factory rejects, and not the next', async () => {

@@ -68,6 +68,7 @@ export async function buildContainer(plan: AppPlan, builtIns: BuiltIns): Promise
   };
   const lifecycle = new Lifecycle(ownInstances(plan.bindings, singletons));
   return {
+    singleton: <T>(target: Class<T>) => singletons.get(target)?.value as T | undefined,
     openScope: () => new LazyRunScope(singletons, resolveInRun),
     get<T>(token: Token<T>): T {
       checkProvided(token);

@@ -4,7 +4,7 @@ import type { KubeObject } from '../../api/object.js';
 import { withDeadline, type Deadline } from '../../base/deadline.js';
 import type { RunScope } from '../../base/injector.js';
 import { nameOf } from '../../base/objects.js';
-import { isPromise, runSteps, wait, type Steps } from '../../base/steps.js';
+import { runSteps, wait, type Steps } from '../../base/steps.js';
 import type { ContextPorts } from '../context/context.js';
 import type { DependentObserver } from '../dependents/observer.js';
 import { Superseded } from '../dependents/ports.js';
@@ -76,10 +76,11 @@ export class Invoker {
     const { services, signal } = this.term;
     const { index, description } = handler.handler;
     signal.throwIfAborted();
-    const instance = (this.scopes[index] = services.injector.openScope()).get(description.target) as Awaitable<Asked>;
-    if (!isPromise(instance) && !instance.shouldHandle) return true;
+    const singleton = services.injector.singleton(description.target) as Asked | undefined;
+    if (singleton && !singleton.shouldHandle) return true;
+    const scope = (this.scopes[index] = services.injector.openScope());
     return yield* wait(
-      this.withinTimeout(handler, 'shouldHandle()', (signalOf) => this.callShouldHandle(instance, signalOf)),
+      this.withinTimeout(handler, 'shouldHandle()', (signalOf) => this.callShouldHandle(handler, scope, signalOf)),
     );
   }
 
@@ -108,9 +109,9 @@ export class Invoker {
     return end.state;
   }
 
-  private *callShouldHandle(building: Awaitable<Asked>, signalOf: () => AbortSignal): Steps<boolean> {
-    const instance = yield* wait(building);
-    const { shouldHandle } = instance;
+  private *callShouldHandle(handler: AnyHandlerState, scope: RunScope, signalOf: () => AbortSignal): Steps<boolean> {
+    const instance = yield* wait(scope.get(handler.handler.description.target));
+    const { shouldHandle } = instance as Asked;
     if (!shouldHandle) return true;
     const entity = entityOf(this.state.object, this.term.kind.schema);
     const answer: unknown = yield* wait(shouldHandle.call(instance, entity, signalOf()));
