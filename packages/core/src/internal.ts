@@ -112,7 +112,7 @@ export { unguardedClaims } from './description/unguarded-claims.js';
 export { storedKinds } from './cluster/client/versions.js';
 export { anyKindDependentsOf, kubeDependentsOf, remoteDependentsOf, usesOf } from './description/uses.js';
 export { CONVERSION_PATH, admissionPath, type WebhookAddress } from './description/webhook-address.js';
-export { isLeaf, mergeFieldSets, type FieldSet } from './match/field-set.js';
+export { isLeaf, mergeFieldSets, type Entry, type FieldSet } from './match/field-set.js';
 export { ignoredBelow, isIgnored, type Ignored } from './match/ignore-paths.js';
 export { appliedFields, isSecret, ownedPart, withSecretData } from './match/index.js';
 export { identityOf } from './match/list-items.js';

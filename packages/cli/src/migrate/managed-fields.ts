@@ -1,7 +1,4 @@
-import type { KubeObject } from '../../../core/src/index.js';
-import { mergeFieldSets, type FieldSet } from '../../../core/src/internal.js';
-
-type Entry = NonNullable<KubeObject['metadata']['managedFields']>[number];
+import { mergeFieldSets, type FieldSet, type Entry } from '../../../core/src/internal.js';
 
 /**
  * The entries with those of any other version moved to the first of `apiVersions`, or undefined if there are none.

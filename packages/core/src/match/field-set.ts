@@ -1,3 +1,4 @@
+import type { KubeObject } from '../api/object.js';
 import { extended, field, isJsonObject } from '../base/json.js';
 import type { FieldFacts } from '../schema/field-facts.js';
 import { identityOf } from './list-items.js';
@@ -22,12 +23,31 @@ export function managedEntries(object: unknown): readonly ManagedEntry[] {
   return (field(field(object, 'metadata'), 'managedFields') as ManagedEntry[] | undefined) ?? [];
 }
 
+/** As client-node types it, for code that writes `managedFields`. */
+export type Entry = NonNullable<KubeObject['metadata']['managedFields']>[number];
+
+/** The entry of a manager's apply. */
+export function appliedEntry(object: object, fieldManager: string, subresource?: 'status'): Entry | undefined {
+  for (const entry of managedEntries(object)) {
+    if (entry.manager !== fieldManager || entry.operation !== 'Apply') continue;
+    if ((entry.subresource || undefined) === subresource) return entry;
+  }
+  return undefined;
+}
+
 /** What a field manager owns through server-side apply. */
 export function appliedFields(object: object, fieldManager: string, subresource?: 'status'): FieldSet | undefined {
-  return managedEntries(object).find(
-    (entry) =>
-      entry.manager === fieldManager && entry.operation === 'Apply' && (entry.subresource || undefined) === subresource,
-  )?.fieldsV1;
+  return appliedEntry(object, fieldManager, subresource)?.fieldsV1 as FieldSet | undefined;
+}
+
+/** A manager's apply, if it was made in another version of the kind than the object was read in. */
+export function applyInOtherVersion(
+  object: KubeObject,
+  fieldManager: string,
+  subresource?: 'status',
+): Entry | undefined {
+  const entry = appliedEntry(object, fieldManager, subresource);
+  return entry?.apiVersion && entry.apiVersion !== object.apiVersion ? entry : undefined;
 }
 
 /** The union of two sets. */

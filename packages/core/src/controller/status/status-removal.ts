@@ -1,8 +1,15 @@
 import type { JsonPatch } from '../../api/kube-client.js';
 import type { Condition, KubeObject } from '../../api/object.js';
 import { field, isJsonObject, sameJson, toPointer } from '../../base/json.js';
-import { appliedFields, fieldsOfAll, isLeaf, managedEntries, ownedPart, type FieldSet } from '../../match/field-set.js';
-import { applyInOtherVersion } from '../managed-entries.js';
+import {
+  appliedFields,
+  applyInOtherVersion,
+  fieldsOfAll,
+  isLeaf,
+  managedEntries,
+  ownedPart,
+  type FieldSet,
+} from '../../match/field-set.js';
 import { atVersionOf, conditionsOf, hasKeyedConditions, type StatusChange } from './status.js';
 
 /**

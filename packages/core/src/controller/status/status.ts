@@ -2,8 +2,7 @@ import type { JsonPatch } from '../../api/kube-client.js';
 import type { Condition, KubeObject } from '../../api/object.js';
 import { extended, field, isJsonObject, sameJson, type JsonObject } from '../../base/json.js';
 import { truncate } from '../../base/text.js';
-import { appliedFields, fieldsOfAll, managedEntries, project } from '../../match/field-set.js';
-import { applyInOtherVersion } from '../managed-entries.js';
+import { appliedFields, applyInOtherVersion, fieldsOfAll, managedEntries, project } from '../../match/field-set.js';
 import type { StatedCondition } from '../state/outcome.js';
 
 /** The most that Kubernetes' own Condition type allows. */

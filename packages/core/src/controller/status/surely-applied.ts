@@ -1,7 +1,6 @@
 import type { Condition, KubeObject } from '../../api/object.js';
 import { field, isJsonObject, type JsonObject } from '../../base/json.js';
-import { isLeaf, type FieldSet } from '../../match/field-set.js';
-import { appliedEntry } from '../managed-entries.js';
+import { appliedEntry, isLeaf, type FieldSet } from '../../match/field-set.js';
 import type { StatedCondition } from '../state/outcome.js';
 import type { StatusChange } from './status.js';
 

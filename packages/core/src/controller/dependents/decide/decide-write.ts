@@ -18,7 +18,7 @@ import {
   type OwnershipOptions,
 } from '../../../match/index.js';
 import type { FieldFacts } from '../../../schema/field-facts.js';
-import type { Entry } from '../../managed-entries.js';
+import type { Entry } from '../../../match/field-set.js';
 import { annotationOf, controllingReference, DESIRED_HASH, hasMarks } from '../ownership/marks.js';
 import { ownershipOf, type Perspective } from '../ownership/ownership.js';
 import { digest } from './digest.js';

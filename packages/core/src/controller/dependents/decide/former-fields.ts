@@ -1,8 +1,14 @@
 import type { JsonPatch } from '../../../api/kube-client.js';
 import type { KubeObject } from '../../../api/object.js';
-import { appliedFields, fieldsOfAll, mergeFieldSets, type FieldSet } from '../../../match/field-set.js';
+import {
+  appliedEntry,
+  appliedFields,
+  fieldsOfAll,
+  mergeFieldSets,
+  type Entry,
+  type FieldSet,
+} from '../../../match/field-set.js';
 import { formerRoleOf, type FieldManagers } from '../../former-managers.js';
-import { appliedEntry, type Entry } from '../../managed-entries.js';
 import { CONTROLLER_LABEL, MARK_ANNOTATIONS } from '../ownership/marks.js';
 import { replacingEntries } from './patches.js';
 

@@ -1,9 +1,15 @@
 import type { KubeObject } from '../../../api/object.js';
 import { field, isJsonObject } from '../../../base/json.js';
-import { fieldsOfAll, isLeaf, managedEntries, mergeFieldSets, type FieldSet } from '../../../match/field-set.js';
+import {
+  applyInOtherVersion,
+  fieldsOfAll,
+  isLeaf,
+  managedEntries,
+  mergeFieldSets,
+  type FieldSet,
+} from '../../../match/field-set.js';
 import { valuesOf } from '../../../match/index.js';
 import { factsOfField, isAtomic, type FieldFacts } from '../../../schema/field-facts.js';
-import { applyInOtherVersion } from '../../managed-entries.js';
 
 // A managedFields entry has the paths of the version that it was written in, and a converter may have moved the fields.
 

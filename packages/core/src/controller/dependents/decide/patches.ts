@@ -1,7 +1,7 @@
 import type { JsonPatch } from '../../../api/kube-client.js';
 import type { KubeObject } from '../../../api/object.js';
 import { mergeFieldSets } from '../../../match/index.js';
-import type { Entry } from '../../managed-entries.js';
+import type { Entry } from '../../../match/field-set.js';
 
 /** What a patch sets would survive later applies, so it goes out under a manager whose fields can be inherited. */
 export function repairManagerOf(fieldManager: string): string {
